@@ -1,0 +1,125 @@
+// The conversation that the model saw, as sizes and hashes. Transcripts and request bodies both become this.
+
+import type { Ttl } from '../cost/arithmetic.ts';
+import type { Usage } from '../cost/usage.ts';
+
+/** A turn that never comes. */
+export const NEVER = Infinity;
+
+interface Sized {
+  /** UTF-8 bytes that the model reads. */
+  bytes: number;
+  /** Where it came from: a transcript's line, or a request's message. */
+  origin: number;
+  /** A handle on its distinctive words, where the reader was asked for them. */
+  words: number;
+}
+
+export interface Text extends Sized {
+  kind: 'text';
+}
+
+export interface Thinking extends Sized {
+  kind: 'thinking';
+  /** The signature holds the whole reasoning, so its length tells the size when the text is withheld. */
+  signatureBytes: number;
+}
+
+export interface Call extends Sized {
+  kind: 'call';
+  id: string;
+  tool: string;
+  /** The file that it reads or writes; '' if none. */
+  path: string;
+  /** `offset:limit` of a Read; '' for the whole file. */
+  range: string;
+  /** Grep's `output_mode`. */
+  mode: string;
+  /** The words of a Bash call's first command; none if that writes to a file. */
+  command: readonly string[];
+  /** Whether any command of a Bash call runs tests, a build, a linter or a type checker. */
+  verifies: boolean;
+}
+
+/** The content of a tool result. `bytes` and `sha256` leave out the reminders that the client appended. */
+export interface Output extends Sized {
+  kind: 'output';
+  callId: string;
+  /** `mixed` has non-text blocks; `stub` says "file unchanged"; `offloaded` is the client's own pointer. */
+  form: 'text' | 'mixed' | 'stub' | 'pointer' | 'offloaded';
+  sha256: string;
+  reminderBytes: number;
+  isError: boolean;
+  showsFailure: boolean;
+  /** The numbered lines that it runs from and to; 0 if it has none. */
+  firstLine: number;
+  lastLine: number;
+}
+
+export type Block = Text | Thinking | Call | Output;
+
+export interface Result {
+  /** Its place in `Conversation.results`. */
+  index: number;
+  /** The turn that first sent it. */
+  turn: number;
+  call: Call;
+  output: Output;
+}
+
+/** One billed API request. */
+export interface Request {
+  /** The same in every file that repeats the request. */
+  key: string;
+  requestId: string | undefined;
+  /** The pass that saw the conversation. */
+  usage: Usage;
+  /** Passes billed with it: advisors, server-side compaction, earlier iterations. */
+  extras: readonly Usage[];
+  /** The context size after a prune, where this is a fork's last request. */
+  prunedTokens?: number;
+}
+
+/** What one request added to the conversation, and the reply that it got. */
+export interface Turn {
+  input: Block[];
+  results: Result[];
+  reply: Block[];
+  /** Whether the user spoke, so could have quit and resumed here. */
+  prompted: boolean;
+  /** Epoch milliseconds; NaN if unknown. */
+  sentAt: number;
+  /** When the request before it was sent, on any branch. */
+  previousAt: number;
+  model: string;
+  /** Known without usage only on the wire. */
+  ttl?: Ttl;
+  /** Missing for a turn not yet sent, and for history carried over from an earlier context. */
+  request?: Request;
+}
+
+/** One context window: it only grows. The last turn is open, with no reply: the next request to be sent. */
+export interface Conversation {
+  turns: Turn[];
+  results: Result[];
+  subagent: boolean;
+  /** The conversation that was compacted into this one. */
+  previous?: Conversation;
+  /** Tools and system prompt, where they are known: on the wire. */
+  systemBytes?: number;
+}
+
+export const bytesOf = (block: Block): number =>
+  block.bytes + (block.kind === 'output' ? block.reminderBytes : 0);
+
+export const hasThinking = (turn: Turn | undefined): boolean =>
+  turn?.reply.some((block) => block.kind === 'thinking') ?? false;
+
+export const openTurn = (conversation: Conversation): Turn => conversation.turns.at(-1)!;
+
+/** A successful result whose content is really there. */
+export const isDelivered = ({ output }: Result): boolean => output.form === 'text' && !output.isError;
+
+const WRITERS = new Set(['Edit', 'MultiEdit', 'Write']);
+
+export const changedFile = ({ call, output }: Result): boolean => WRITERS.has(call.tool) && !output.isError;

@@ -1,0 +1,143 @@
+// API content blocks to the facts that rules and guards need. No text is kept.
+
+import { hash } from 'node:crypto';
+import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { splitContent } from './content.ts';
+import type { Block, Call, Output, Text } from './conversation.ts';
+import { POINTER_PREFIX } from './pointer.ts';
+import { commandsOf } from './shell.ts';
+import { isVerification, showsFailure } from './verification.ts';
+
+/** Notes the distinctive words of some texts, and returns a handle on them. */
+export type WordScanner = (texts: readonly string[]) => number;
+
+/** An image is billed by its pixels, not by its base64: about this many bytes of text. */
+const MEDIA_BYTES = 4000;
+const NO_COMMAND: readonly string[] = [];
+const NUMBERED_LINE = /^ *(\d+)[→\t]/;
+const STUB = /^(?:File unchanged since last read|Wasted call — file unchanged)/;
+const OFFLOADED = /^\s*(?:<persisted-output>|\[Old tool result content cleared\])/;
+
+function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === 'string') found.push(value);
+  else if (typeof value === 'object' && value !== null)
+    for (const item of Object.values(value)) stringsIn(item, found);
+  return found;
+}
+
+function formOf(text: string): Output['form'] {
+  if (text.startsWith(POINTER_PREFIX)) return 'pointer';
+  if (STUB.test(text)) return 'stub';
+  return OFFLOADED.test(text) ? 'offloaded' : 'text';
+}
+
+/** The first and last line numbers of a Read, whose text may have a notice before or after them. */
+function numberedRange(text: string): [first: number, last: number] {
+  const first = /^ *(\d+)[→\t]/m.exec(text.slice(0, 1000));
+  if (!first) return [0, 0];
+  for (let end = text.length; end > 0;) {
+    const start = text.lastIndexOf('\n', end - 1) + 1;
+    const last = NUMBERED_LINE.exec(text.slice(start, end));
+    if (last) return [Number(first[1]), Number(last[1])];
+    end = start - 1;
+  }
+  return [0, 0];
+}
+
+export class Digester {
+  /** Calls still awaiting their result. */
+  private readonly open = new Map<string, Call>();
+  private readonly scan: WordScanner;
+
+  constructor(scan: WordScanner = () => -1) {
+    this.scan = scan;
+  }
+
+  /** The blocks of a message's `content`. */
+  blocks(content: unknown, origin: number): Block[] {
+    if (typeof content === 'string') return [this.text([content], origin)];
+    return listOf(content)
+      .filter(isObject)
+      .map((block) => this.block(block, origin));
+  }
+
+  /** Something that reaches the model as text in a form that we do not know. */
+  opaque(value: unknown, origin: number): Text {
+    return this.text(stringsIn(value), origin);
+  }
+
+  private text(texts: string[], origin: number): Text {
+    let bytes = 0;
+    for (const text of texts) bytes += Buffer.byteLength(text);
+    return { kind: 'text', bytes, origin, words: this.scan(texts) };
+  }
+
+  private block(block: Json, origin: number): Block {
+    switch (block.type) {
+      case 'text':
+        return this.text([stringOf(block.text) ?? ''], origin);
+      case 'tool_use':
+        return this.call(block, origin);
+      case 'tool_result':
+        return this.output(block, origin);
+      case 'thinking':
+      case 'redacted_thinking': {
+        const bytes = Buffer.byteLength(stringOf(block.thinking) ?? '');
+        const signatureBytes = stringOf(block.signature ?? block.data)?.length ?? 0;
+        return { kind: 'thinking', bytes, origin, words: -1, signatureBytes };
+      }
+      case 'image':
+      case 'document':
+        return { kind: 'text', bytes: MEDIA_BYTES, origin, words: -1 };
+      default:
+        return this.opaque(block, origin);
+    }
+  }
+
+  private call(block: Json, origin: number): Call {
+    const input = objectOf(block.input) ?? {};
+    const tool = stringOf(block.name) ?? '';
+    const commands = tool === 'Bash' ? commandsOf(stringOf(input.command) ?? '') : [];
+    const [first] = commands;
+    const ranged = input.offset !== undefined || input.limit !== undefined;
+    const call: Call = {
+      kind: 'call',
+      bytes: tool.length + Buffer.byteLength(JSON.stringify(input)),
+      origin,
+      words: this.scan(stringsIn(input)),
+      id: stringOf(block.id) ?? '',
+      tool,
+      path: stringOf(input.file_path) ?? '',
+      range: ranged ? JSON.stringify([input.offset, input.limit]) : '',
+      mode: stringOf(input.output_mode) ?? '',
+      // Joined and split again, so that the words do not keep a long script alive.
+      command: first && !first.writes ? first.words.join('\0').split('\0') : NO_COMMAND,
+      verifies: commands.some(({ words }) => isVerification(words)),
+    };
+    this.open.set(call.id, call);
+    return call;
+  }
+
+  private output(block: Json, origin: number): Output {
+    const callId = stringOf(block.tool_use_id) ?? '';
+    // A result can be written before its call: then every fact might matter.
+    const call = this.open.get(callId);
+    this.open.delete(callId);
+    const { text, reminders, onlyText } = splitContent(block.content);
+    const [firstLine, lastLine] = !call || call.tool === 'Read' ? numberedRange(text) : [0, 0];
+    return {
+      kind: 'output',
+      bytes: Buffer.byteLength(text),
+      origin,
+      words: this.scan([text]),
+      callId: call?.id ?? callId,
+      form: onlyText ? formOf(text) : 'mixed',
+      sha256: hash('sha256', text),
+      reminderBytes: Buffer.byteLength(reminders),
+      isError: block.is_error === true,
+      showsFailure: (call?.verifies ?? true) && showsFailure(text),
+      firstLine,
+      lastLine,
+    };
+  }
+}

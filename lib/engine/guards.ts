@@ -1,0 +1,31 @@
+// What no rule may take. G5, pairing, is checked on the bytes about to be written: see pairing.ts.
+
+import type { Result } from './conversation.ts';
+import { NEVER } from './conversation.ts';
+import { pointerBytes } from './pointer.ts';
+
+export type Guard = 'G1' | 'G2' | 'G3' | 'G4' | 'G6';
+
+/** The guard that keeps this result at every turn, if any. */
+export function standingGuard(result: Result, minBytes: number): Guard | undefined {
+  const { call, output } = result;
+  if (output.bytes < minBytes) return 'G2';
+  if (output.isError || (call.verifies && output.showsFailure)) return 'G3';
+  if (output.bytes <= pointerBytes(result)) return 'G4';
+  return output.form === 'text' ? undefined : 'G6';
+}
+
+/** G1: the turn at which a result leaves the tail. A last batch that the model has not seen yet is all tail. */
+export function leavesTail(results: readonly Result[], result: Result, keepLast: number): number {
+  if (keepLast === 0) return result.turn;
+  return Math.max(results[result.index + keepLast]?.turn ?? NEVER, result.turn + 1);
+}
+
+/** G6: the turn from which a "file unchanged" stub depends on a result. */
+export function dependedOnFrom(referents: ReadonlyMap<Result, Result[]>): Map<Result, number> {
+  const from = new Map<Result, number>();
+  for (const [stub, results] of referents) {
+    for (const result of results) if (!from.has(result)) from.set(result, stub.turn);
+  }
+  return from;
+}

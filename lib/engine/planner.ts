@@ -1,0 +1,74 @@
+// Rules and guards to candidates: which results may go, from which turn, and by which rule.
+
+import { ensure } from '../base/lists.ts';
+import { NEVER, type Conversation, type Result } from './conversation.ts';
+import { dependedOnFrom, leavesTail, standingGuard, type Guard } from './guards.ts';
+import type { Rule, RuleOptions } from './rule.ts';
+import { stubReferents } from './stubs.ts';
+
+export interface Selection extends RuleOptions {
+  /** In order of credit. */
+  rules: readonly Rule[];
+  keepLast: number;
+  minBytes: number;
+}
+
+/** A result that may be cut at any turn from `from` up to, but not at, `until`. */
+export interface Candidate {
+  result: Result;
+  from: number;
+  until: number;
+}
+
+export interface Cut {
+  result: Result;
+  rule: string;
+}
+
+/** Works each rule out once for a conversation, however many policies ask. */
+export class Planner {
+  readonly referents: Map<Result, Result[]>;
+  private readonly results: readonly Result[];
+  private readonly dependedOn: Map<Result, number>;
+  private readonly marksByRule = new Map<Rule, Map<number, number[]>>();
+  private readonly bySelection = new Map<Selection, Candidate[]>();
+
+  constructor({ results }: Conversation) {
+    this.results = results;
+    this.referents = stubReferents(results);
+    this.dependedOn = dependedOnFrom(this.referents);
+  }
+
+  /** In the order in which they become eligible. */
+  candidates(selection: Selection): readonly Candidate[] {
+    return ensure(this.bySelection, selection, () => {
+      const marks = selection.rules.map((rule) => this.marks(rule, selection));
+      const candidates: Candidate[] = [];
+      for (const result of this.results) {
+        let marked = NEVER;
+        for (const turns of marks) marked = Math.min(marked, turns[result.index]!);
+        if (marked === NEVER || standingGuard(result, selection.minBytes)) continue;
+        const from = Math.max(marked, leavesTail(this.results, result, selection.keepLast));
+        const until = this.dependedOn.get(result) ?? NEVER;
+        if (from < until) candidates.push({ result, from, until });
+      }
+      return candidates.sort((a, b) => a.from - b.from);
+    });
+  }
+
+  /** The first rule that marks the result by this turn. */
+  ruleFor(result: Result, selection: Selection, turn: number): Rule | undefined {
+    return selection.rules.find((rule) => this.marks(rule, selection)[result.index]! <= turn);
+  }
+
+  guardFor(result: Result, selection: Selection, turn: number): Guard | undefined {
+    if (leavesTail(this.results, result, selection.keepLast) > turn) return 'G1';
+    const dependedOn = (this.dependedOn.get(result) ?? NEVER) <= turn;
+    return standingGuard(result, selection.minBytes) ?? (dependedOn ? 'G6' : undefined);
+  }
+
+  private marks(rule: Rule, options: RuleOptions): number[] {
+    const byAge = ensure(this.marksByRule, rule, () => new Map<number, number[]>());
+    return ensure(byAge, options.age, () => rule.marks(this.results, options));
+  }
+}

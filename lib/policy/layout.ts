@@ -1,0 +1,172 @@
+// A conversation measured in tokens and cache positions. Every policy and the bill share one.
+
+import { ALPHA, TTL_MS, type Card, type Ttl } from '../cost/arithmetic.ts';
+import type { Model, Models } from '../cost/models.ts';
+import { contextTokens, ttlOf } from '../cost/usage.ts';
+import { bytesOf, hasThinking, type Block, type Conversation, type Result } from '../engine/conversation.ts';
+import { Planner } from '../engine/planner.ts';
+import { pointerBytes } from '../engine/pointer.ts';
+
+/** Prefixes of a conversation are numbered two to a turn: before its input, and with it. */
+export const beforeInput = (turn: number): number => 2 * turn;
+export const withInput = (turn: number): number => 2 * turn + 1;
+
+/** Prices and cache settings to use in place of the recorded ones. */
+export interface Lens {
+  models: Models;
+  asModel?: Model;
+  ttl?: Ttl;
+}
+
+/** The framing of a block. */
+export const BLOCK_TOKENS = 3;
+/** Withheld thinking against its signature's length: fitted on 1,927 public responses, R² 0.97 to 0.99. */
+const TOKENS_PER_SIGNATURE_BYTE = 0.28;
+const SIGNATURE_OVERHEAD_TOKENS = 40;
+
+export function blockTokens(block: Block, model: Model): number {
+  if (block.kind !== 'thinking') return bytesOf(block) / model.bytesPerToken + BLOCK_TOKENS;
+  if (!model.keepsThinking) return 0;
+  if (block.bytes > 0) return block.bytes / model.bytesPerToken + BLOCK_TOKENS;
+  return Math.max(BLOCK_TOKENS, block.signatureBytes * TOKENS_PER_SIGNATURE_BYTE - SIGNATURE_OVERHEAD_TOKENS);
+}
+
+/** A run of calls is one position, and so is a run of results. */
+function positionsOf(blocks: readonly Block[]): number {
+  let positions = 0;
+  let previous = '';
+  for (const { kind } of blocks) {
+    if (kind !== previous || kind === 'text' || kind === 'thinking') positions++;
+    previous = kind;
+  }
+  return positions;
+}
+
+export interface TurnFacts extends Card {
+  /** The model whose prices and thinking rule apply. */
+  model: Model;
+  /** The model whose tokens are counted. */
+  recorded: Model;
+  ttl: Ttl;
+  /** Whether an edit here costs the thinking after it. */
+  binds: boolean;
+  inputTokens: number;
+  thinkingTokens: number;
+  /** The thinking in all earlier replies. */
+  thinkingBefore: number;
+  /** The size of this request as far as the past tells it. Policies use this, never the recorded size. */
+  expectedTokens: number;
+  /** Scales this turn's results down where the context grew by less than they would need. */
+  scale: number;
+}
+
+export class Layout {
+  readonly conversation: Conversation;
+  readonly planner: Planner;
+  readonly turns: TurnFacts[] = [];
+  /** Tokens in each prefix: recorded where there is usage, else estimated. */
+  readonly tokens: Float64Array;
+  readonly positions: Int32Array;
+  /** What came before the first message that we can see: tools, system prompt, memory files. */
+  readonly prefixTokens: number;
+  /** The part of it that stays cached whatever is edited. */
+  readonly systemTokens: number;
+
+  constructor(conversation: Conversation, lens: Lens) {
+    const { turns } = conversation;
+    this.conversation = conversation;
+    this.planner = new Planner(conversation);
+    this.tokens = new Float64Array(2 * turns.length);
+    this.positions = new Int32Array(2 * turns.length);
+
+    const firstBilled = turns.find(({ request }) => request && ttlOf(request.usage))?.request?.usage;
+    let ttl = (firstBilled && ttlOf(firstBilled)) ?? '5m';
+    let size = (conversation.systemBytes ?? 0) / lens.models.get(turns[0]!.model).bytesPerToken;
+    let prefixTokens = conversation.systemBytes === undefined ? undefined : size;
+    let systemTokens = size;
+    let position = 0;
+    let thinkingBefore = 0;
+    let signed = false;
+
+    for (const [index, turn] of turns.entries()) {
+      const usage = turn.request?.usage;
+      const recorded = lens.models.get(turn.model);
+      const model = lens.asModel ?? recorded;
+      ttl = lens.ttl ?? turn.ttl ?? (usage && ttlOf(usage)) ?? ttl;
+      let inputTokens = 0;
+      for (const block of turn.input) inputTokens += blockTokens(block, recorded);
+      const expectedTokens = size + inputTokens;
+      const context = turn.request?.prunedTokens ?? (usage && contextTokens(usage)) ?? 0;
+      const growth = context - (this.tokens[beforeInput(index) - 1] ?? 0);
+      const scale = growth > 0 && growth < inputTokens ? growth / inputTokens : 1;
+      if (usage && prefixTokens === undefined) {
+        prefixTokens = Math.max(0, context - expectedTokens);
+        // What a first request read, other sessions had written: that much is sure to be system prompt.
+        systemTokens = usage.read > 0 ? Math.min(usage.read, prefixTokens) : prefixTokens;
+        for (let prefix = 0; prefix < beforeInput(index); prefix++) this.tokens[prefix]! += prefixTokens;
+      }
+
+      size = context > 0 ? context : expectedTokens;
+      this.tokens[beforeInput(index)] = size - inputTokens * scale;
+      this.tokens[withInput(index)] = size;
+      this.positions[beforeInput(index)] = position;
+      // The open turn will at least hold a prompt.
+      this.positions[withInput(index)] = position += Math.max(1, positionsOf(turn.input));
+      position += positionsOf(turn.reply);
+
+      let thinkingTokens = 0;
+      for (const block of turn.reply) {
+        const tokens = blockTokens(block, recorded);
+        size += tokens;
+        if (block.kind === 'thinking') thinkingTokens += tokens;
+      }
+      // Signed thinking outlasts a switch to an older model, and is checked again on the way back.
+      const binds = model.bindsThinking || signed;
+      signed ||= model.bindsThinking && hasThinking(turn);
+      const { beta } = model;
+      this.turns.push({
+        model,
+        recorded,
+        ttl,
+        alpha: ALPHA[ttl],
+        beta,
+        binds,
+        inputTokens,
+        thinkingTokens,
+        thinkingBefore,
+        expectedTokens,
+        scale,
+      });
+      thinkingBefore += thinkingTokens;
+    }
+    this.prefixTokens = prefixTokens ?? 0;
+    this.systemTokens = systemTokens;
+  }
+
+  tokensOf({ output, turn }: Result): number {
+    const { recorded, scale } = this.turns[turn]!;
+    return (output.bytes / recorded.bytesPerToken) * scale;
+  }
+
+  /** What replacing a result with its pointer removes. */
+  netTokensOf(result: Result): number {
+    return Math.max(
+      0,
+      this.tokensOf(result) - pointerBytes(result) / this.turns[result.turn]!.recorded.bytesPerToken,
+    );
+  }
+
+  /** When the entry that this turn would read expires. NaN if the time of the last request is unknown. */
+  expiresAt(turn: number): number {
+    return this.conversation.turns[turn]!.previousAt + TTL_MS[this.turns[Math.max(0, turn - 1)]!.ttl];
+  }
+
+  hasExpired(turn: number): boolean {
+    return this.conversation.turns[turn]!.sentAt > this.expiresAt(turn);
+  }
+
+  /** Each model has its own cache. */
+  changedModel(turn: number): boolean {
+    return turn > 0 && this.turns[turn]!.model !== this.turns[turn - 1]!.model;
+  }
+}

@@ -1,0 +1,59 @@
+import { NEVER, type Result } from '../engine/conversation.ts';
+import type { Candidate, Cut, Selection } from '../engine/planner.ts';
+import type { Edits } from './edits.ts';
+
+/** The results that may be cut on the turn in hand. Kept up to date in constant time a turn. */
+export class Pool {
+  ready: Candidate[] = [];
+  /** What cutting them all would remove, net of pointers. */
+  tokens = 0;
+  firstTurn = NEVER;
+  private readonly edits: Edits;
+  private readonly selection: Selection;
+  private readonly candidates: readonly Candidate[];
+  private next = 0;
+  private firstExpiry = NEVER;
+
+  constructor(edits: Edits, selection: Selection) {
+    this.edits = edits;
+    this.selection = selection;
+    this.candidates = edits.layout.planner.candidates(selection);
+  }
+
+  advance(): this {
+    const { turn } = this.edits;
+    if (this.firstExpiry <= turn) this.refill();
+    while ((this.candidates[this.next]?.from ?? NEVER) <= turn) this.admit(this.candidates[this.next++]!);
+    return this;
+  }
+
+  get results(): Result[] {
+    return this.ready.map(({ result }) => result).sort((a, b) => a.index - b.index);
+  }
+
+  cutOf(result: Result): Cut {
+    return { result, rule: this.edits.layout.planner.ruleFor(result, this.selection, this.edits.turn)!.id };
+  }
+
+  cut(results: readonly Result[] = this.results): void {
+    this.edits.cut(results.map((result) => this.cutOf(result)));
+    this.refill();
+  }
+
+  private refill(): void {
+    const before = this.ready;
+    this.ready = [];
+    this.tokens = 0;
+    this.firstTurn = this.firstExpiry = NEVER;
+    for (const candidate of before) this.admit(candidate);
+  }
+
+  private admit(candidate: Candidate): void {
+    const { result, until } = candidate;
+    if (until <= this.edits.turn || this.edits.isRemoved(result)) return;
+    this.ready.push(candidate);
+    this.tokens += this.edits.layout.netTokensOf(result);
+    this.firstTurn = Math.min(this.firstTurn, result.turn);
+    this.firstExpiry = Math.min(this.firstExpiry, until);
+  }
+}

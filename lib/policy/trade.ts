@@ -1,0 +1,49 @@
+// What a cut would cost and earn, as far as the past tells.
+
+import { breakEven } from '../cost/arithmetic.ts';
+import { LOOK_BACK } from '../cost/cache.ts';
+import { hasThinking } from '../engine/conversation.ts';
+import type { Edits } from './edits.ts';
+import { beforeInput, withInput } from './layout.ts';
+
+export interface Trade {
+  /** The cached tokens that must be written again, D included. */
+  S: number;
+  /** The tokens removed, net of pointers, thinking included. */
+  D: number;
+  thinkingTokens: number;
+  contextTokens: number;
+  cold: boolean;
+  /** T*. */
+  turns: number;
+}
+
+/** A cut of `resultTokens`, the first of them in `firstTurn`. `anchored` if a breakpoint stands just ahead of that. */
+export function weigh(
+  edits: Edits,
+  firstTurn: number,
+  resultTokens: number,
+  cold: boolean,
+  anchored = false,
+): Trade {
+  const { layout, turn, contextTokens } = edits;
+  const facts = layout.turns[turn]!;
+  const goneSince = edits.thinkingTokens.total - edits.thinkingTokens.before(firstTurn);
+  const thinkingSince = facts.thinkingBefore - layout.turns[firstTurn]!.thinkingBefore - goneSince;
+  const thinkingTokens = facts.binds ? Math.max(0, thinkingSince) : 0;
+  const D = resultTokens + thinkingTokens;
+
+  // Without a breakpoint of our own, the head is read only if the last one can look back to its entry.
+  const lastEntry = withInput(firstTurn - 1);
+  const inReach =
+    lastEntry >= 0 && layout.positions[withInput(turn)]! - layout.positions[lastEntry]! < LOOK_BACK;
+  const head = anchored ? beforeInput(firstTurn) : inReach ? lastEntry : -1;
+  const S = Math.max(D, edits.tokensIn(withInput(turn - 1)) - edits.tokensIn(head));
+  return { S, D, thinkingTokens, contextTokens, cold, turns: breakEven(facts, S, D, cold).turns };
+}
+
+/** While a tool call is open its response's thinking must be sent back, so nothing ahead of it may change. */
+export function mustKeepThinking({ layout, turn }: Edits): boolean {
+  const { turns } = layout.conversation;
+  return layout.turns[turn]!.binds && turns[turn]!.results.length > 0 && hasThinking(turns[turn - 1]);
+}

@@ -1,0 +1,113 @@
+// Finding transcripts: in folders, and by what the user calls a session.
+
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { Failure, messageOf } from '../base/errors.ts';
+import { projectsFolder, slugOf } from '../base/paths.ts';
+
+const EXTENSION = '.jsonl';
+
+export interface Found {
+  path: string;
+  bytes: number;
+  modifiedAt: number;
+}
+
+export const idOf = (path: string): string => basename(path, EXTENSION);
+
+const found = (path: string): Found => {
+  const { size, mtimeMs } = statSync(path);
+  return { path, bytes: size, modifiedAt: mtimeMs };
+};
+
+/** Every transcript in or under the paths, once each, in a fixed order. What cannot be listed is named. */
+export function findTranscripts(paths: readonly string[]): { files: Found[]; problems: string[] } {
+  const files: Found[] = [];
+  const problems: string[] = [];
+  const seen = new Set<string>();
+  const visit = (path: string, named: boolean): void => {
+    try {
+      const stats = statSync(path);
+      const identity = stats.ino === 0 ? realpathSync(path) : `${stats.dev}:${stats.ino}`;
+      if (seen.has(identity)) return;
+      seen.add(identity);
+      if (stats.isDirectory()) {
+        for (const entry of readdirSync(path, { withFileTypes: true }).sort((a, b) =>
+          a.name < b.name ? -1 : 1,
+        )) {
+          if (!entry.isFile() || entry.name.endsWith(EXTENSION)) visit(path + sep + entry.name, false);
+        }
+      } else if (stats.isFile() && (named || path.endsWith(EXTENSION))) {
+        files.push({ path, bytes: stats.size, modifiedAt: stats.mtimeMs });
+      } else if (named) problems.push(`${path} is not a regular file`);
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+  };
+  for (const path of paths) {
+    visit(resolve(path), true);
+    const subagents = subagentsFolder(resolve(path));
+    if (existsSync(subagents)) visit(subagents, false);
+  }
+  return { files, problems };
+}
+
+export const subagentsFolder = (path: string): string => join(dirname(path), idOf(path), 'subagents');
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // A stray file among the projects, or a project that is not ours to read.
+    return [];
+  }
+}
+
+const isSessionName = (name: string): boolean => name.endsWith(EXTENSION) && !name.startsWith('agent-');
+
+export const projectFolders = (): string[] =>
+  namesIn(projectsFolder()).map((name) => join(projectsFolder(), name));
+
+/** The resumable sessions directly in these folders whose ids start with the prefix, newest first. */
+export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
+  const sessions: Found[] = [];
+  for (const folder of folders) {
+    for (const name of namesIn(folder)) {
+      if (!isSessionName(name) || !name.startsWith(prefix)) continue;
+      try {
+        sessions.push(found(folder + sep + name));
+      } catch {
+        // Deleted since it was listed, or a dangling link.
+      }
+    }
+  }
+  return sessions.sort((a, b) => b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1));
+}
+
+export class UnknownSession extends Failure {}
+
+/** `session` is a path, an id, an unambiguous prefix of one, or `latest`. */
+export function locateSession(session: string): string {
+  if (statSync(session, { throwIfNoEntry: false })?.isFile()) return resolve(session);
+  if (session === '' || /[\\/]/.test(session) || session.endsWith(EXTENSION)) {
+    throw new Failure(
+      existsSync(session) ? `${session} is not a transcript file` : `no such file: ${session}`,
+    );
+  }
+  const here = join(projectsFolder(), slugOf(process.cwd()));
+  if (session === 'latest') {
+    const [latest] = sessionsIn([here]);
+    if (!latest)
+      throw new UnknownSession(`this folder's project has no session in ${here}; try: winnow sessions`);
+    return latest.path;
+  }
+  const matches = sessionsIn(projectFolders(), session);
+  const exact = matches.filter(({ path }) => idOf(path) === session);
+  const ids = [...new Set((exact.length > 0 ? exact : matches).map(({ path }) => idOf(path)))];
+  if (ids.length === 0)
+    throw new UnknownSession(`no session "${session}" in ${projectsFolder()}; try: winnow sessions`);
+  if (ids.length > 1)
+    throw new Failure(`"${session}" matches ${ids.length} sessions: ${ids.slice(0, 4).join(', ')}`);
+  const copies = matches.filter(({ path }) => idOf(path) === ids[0]);
+  return (copies.find(({ path }) => dirname(path) === here) ?? copies[0]!).path;
+}

@@ -1,0 +1,166 @@
+// JSONL bytes to the conversations that the model saw. Memory follows the number of records, not their bytes.
+
+import { Failure } from '../base/errors.ts';
+import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { linesOf, withFile, type OpenFile } from '../base/lines.ts';
+import { ensure } from '../base/lists.ts';
+import type { Conversation, Request } from '../engine/conversation.ts';
+import { Digester, type WordScanner } from '../engine/digest.ts';
+import { recordsOf } from './records.ts';
+import { noteRequest } from './requests.ts';
+import { FORK_HEADER, storedIn } from './stored.ts';
+import { isTreeRecord, Thread } from './tree.ts';
+import { conversationsOf } from './windows.ts';
+
+/** A line's `sessionId`, or why it has none to give. */
+export type LineKind = string | typeof PLAIN | typeof BLANK | typeof SEVERAL | typeof DAMAGED;
+export const PLAIN = 0;
+export const BLANK = 1;
+export const SEVERAL = 2;
+export const DAMAGED = 3;
+
+export interface Transcript {
+  path: string;
+  /** From the last record that has one. It is the file's own claim: never use it as a path unchecked. */
+  sessionId: string | undefined;
+  title: string;
+  cwd: string | undefined;
+  isFork: boolean;
+  /** Every context window of every thread in the file. */
+  conversations: Conversation[];
+  /** What a resume would load. Missing in a subagent's file. */
+  current: Conversation | undefined;
+  /** Every request billed in the file, on any branch. */
+  requests: Request[];
+  /** By line number, for the fork writer. */
+  lineKinds: LineKind[];
+  earlierCopies: Map<number, number[]>;
+  /** Stands for the records, whatever their spelling. */
+  fingerprint: string;
+  /** Lines that were left out, each as `file:line: why`. */
+  warnings: string[];
+}
+
+export class NotATranscript extends Failure {}
+
+const TITLE_LENGTH = 200;
+const MAX_WARNINGS = 20;
+/** A file with this many damaged lines before its first record is something else. */
+const MAX_LEADING_DAMAGE = 1000;
+
+function promptTitle(record: Json): string | undefined {
+  const content = objectOf(record.message)?.content;
+  const text = stringOf(content) ?? stringOf(listOf(content).filter(isObject).at(-1)?.text);
+  if (record.isMeta === true || !text?.trim() || text.startsWith('<')) return undefined;
+  return [...text.trim().slice(0, TITLE_LENGTH)].join('');
+}
+
+class Collector {
+  readonly main: Thread;
+  readonly subagents = new Map<string, Thread>();
+  readonly requests = new Map<string, Request>();
+  readonly titles: { custom?: string; generated?: string; prompt?: string } = {};
+  sessionId: string | undefined;
+  cwd: string | undefined;
+  leaf: string | undefined;
+  isFork = false;
+  records = 0;
+  treeRecords = 0;
+  private readonly digester: Digester;
+  private readonly sidechainOf = new Map<unknown, Thread>();
+
+  constructor(scan: WordScanner | undefined) {
+    this.digester = new Digester(scan);
+    this.main = new Thread(this.digester);
+  }
+
+  add(record: Json, line: number): void {
+    this.records++;
+    const { type, sessionId } = record;
+    if (typeof sessionId === 'string' && sessionId !== this.sessionId) this.sessionId = sessionId;
+    const stored = storedIn(record);
+    if (isTreeRecord(record) && (record.uuid !== undefined || isObject(record.message))) {
+      this.addToTree(record, stored?.record, line);
+    } else if (type === 'last-prompt') this.leaf = stringOf(record.leafUuid) ?? this.leaf;
+    else if (type === 'custom-title') this.titles.custom = stringOf(record.customTitle);
+    else if (type === 'ai-title') this.titles.generated = stringOf(record.aiTitle);
+    else if (type === FORK_HEADER) this.isFork = true;
+  }
+
+  private addToTree(record: Json, replaced: Json | undefined, line: number): void {
+    this.treeRecords++;
+    this.cwd ??= stringOf(record.cwd);
+    const nested = record.type === 'progress' ? objectOf(objectOf(record.data)?.message) : undefined;
+    const billed = replaced ?? nested ?? record;
+    const timed = record.type !== 'progress' || nested !== undefined;
+    const at = timed ? Date.parse(stringOf(record.timestamp) ?? '') : NaN;
+    const request = billed.type === 'assistant' ? noteRequest(this.requests, billed, at) : undefined;
+    if (record.type === 'user') this.titles.prompt ??= promptTitle(record);
+    (record.isSidechain === true ? this.sidechain(record) : this.main).add(record, line, at, request);
+  }
+
+  /** The oldest clients name no agent, so their subagents are told apart by their roots. */
+  private sidechain(record: Json): Thread {
+    const start = (key: string): Thread => ensure(this.subagents, key, () => new Thread(this.digester));
+    if (typeof record.agentId === 'string') return start(record.agentId);
+    const thread = this.sidechainOf.get(record.parentUuid) ?? start(stringOf(record.uuid) ?? '');
+    this.sidechainOf.set(record.uuid, thread);
+    return thread;
+  }
+}
+
+export function readOpenTranscript(file: OpenFile, scan?: WordScanner): Transcript {
+  const { path } = file;
+  const found = new Collector(scan);
+  const lineKinds: LineKind[] = [BLANK];
+  const warnings: string[] = [];
+  let damaged = 0;
+  for (const line of linesOf(file)) {
+    const parsed = recordsOf(path, line);
+    if (!parsed) {
+      lineKinds.push(line.ended ? DAMAGED : BLANK);
+      const why = line.ended ? 'damaged line, not read' : 'torn last line, left out';
+      if (++damaged <= MAX_WARNINGS || !line.ended) warnings.push(`${path}:${line.number}: ${why}`);
+      if (damaged > MAX_LEADING_DAMAGE && found.records === 0) break;
+      continue;
+    }
+    for (const { record } of parsed) found.add(record, line.number);
+    if (parsed.length !== 1) lineKinds.push(parsed.length === 0 ? BLANK : SEVERAL);
+    else lineKinds.push(typeof parsed[0]!.record.sessionId === 'string' ? found.sessionId! : PLAIN);
+  }
+  if (found.treeRecords === 0) {
+    const why = file.bytes === 0 ? 'it is empty' : 'it holds no messages as UTF-8 JSON lines';
+    throw new NotATranscript(`${path} is not a Claude Code transcript: ${why}`);
+  }
+  if (damaged > warnings.length) warnings.push(`${path}: ${damaged - warnings.length} more damaged lines`);
+
+  const main = conversationsOf(found.main, false, found.leaf);
+  const { custom, generated, prompt } = found.titles;
+  return {
+    path,
+    sessionId: found.sessionId,
+    title: custom ?? generated ?? prompt ?? '',
+    cwd: found.cwd,
+    isFork: found.isFork,
+    conversations: [
+      ...main,
+      ...[...found.subagents.values()].flatMap((thread) => conversationsOf(thread, true)),
+    ],
+    current: main.at(-1),
+    requests: [...found.requests.values()],
+    lineKinds,
+    earlierCopies: found.main.earlierCopies,
+    fingerprint: `${found.sessionId} ${found.records} ${found.main.nodes.at(-1)?.uuid}`,
+    warnings,
+  };
+}
+
+export const readTranscript = (path: string, scan?: WordScanner): Transcript =>
+  withFile(path, (file) => readOpenTranscript(file, scan));
+
+/** The conversation that a resume would load. */
+export function currentOf({ path, current }: Transcript): Conversation {
+  if (!current)
+    throw new Failure(`${path} is a subagent's transcript, which cannot be resumed; name its session`);
+  return current;
+}

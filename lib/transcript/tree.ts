@@ -1,0 +1,175 @@
+// Records form a tree by `uuid` and `parentUuid`. This keeps of each only what the walk needs.
+
+import { listOf, objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
+import { ensure } from '../base/lists.ts';
+import type { Block, Request } from '../engine/conversation.ts';
+import type { Digester } from '../engine/digest.ts';
+import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
+
+/** The records of one response. */
+export interface Response {
+  nodes: Node[];
+  model: string | undefined;
+  request: Request | undefined;
+  sentAt: number;
+  previousAt: number;
+}
+
+export interface Compaction {
+  /** Records from before the boundary that stay in context: a list, or the ends of a run. */
+  uuids: string[];
+  head: string | undefined;
+  tail: string | undefined;
+  /** The record that they follow. */
+  anchor: string | undefined;
+}
+
+export interface Node {
+  uuid: string;
+  parent: string | undefined;
+  /** Its place among the thread's records. */
+  order: number;
+  line: number;
+  at: number;
+  /** `aside` is progress, which the client hangs on the tree but never resumes from. */
+  role: 'prompt' | 'input' | 'summary' | 'reply' | 'silent' | 'aside';
+  blocks: readonly Block[];
+  response: Response | undefined;
+  /** What a boundary does: a compaction, or the ids of the results that a microcompaction cleared. */
+  boundary: Compaction | string[] | undefined;
+}
+
+const TREE_TYPES = new Set<unknown>(['user', 'assistant', 'attachment', 'system', 'progress']);
+/** Attachments that the client keeps for itself. */
+const UNSENT = /^(?:hook_(?!additional_context|blocking)|command_permissions|goal_status|prompt_snapshot)/;
+const NO_BLOCKS: readonly Block[] = [];
+
+export const isTreeRecord = (record: Json): boolean => TREE_TYPES.has(record.type);
+
+function compactionOf(record: Json): Compaction {
+  const metadata = objectOf(record.compactMetadata);
+  const messages = objectOf(metadata?.preservedMessages);
+  const segment = objectOf(metadata?.preservedSegment);
+  const uuids = stringsOf(messages?.uuids);
+  return {
+    uuids,
+    head: stringOf(segment?.headUuid),
+    tail: uuids.at(-1) ?? stringOf(segment?.tailUuid),
+    anchor: stringOf(messages?.anchorUuid ?? segment?.anchorUuid),
+  };
+}
+
+/** The main conversation's records, or one subagent's. */
+export class Thread {
+  readonly nodes: Node[] = [];
+  readonly byUuid = new Map<string, Node>();
+  /** Lines whose record was written again later, by the line of the copy that counts. */
+  readonly earlierCopies = new Map<number, number[]>();
+  /** Nodes after which the client no longer sends any earlier thinking. */
+  readonly thinkingStripped = new Set<Node>();
+  lastSentAt = NaN;
+  private readonly responses = new Map<string, Response>();
+  private readonly digester: Digester;
+  /** The last compaction's preserved tail, and the newest record under its boundary. */
+  private detour: { tail: string; tip: string } | undefined;
+
+  constructor(digester: Digester) {
+    this.digester = digester;
+  }
+
+  add(record: Json, line: number, at: number, request: Request | undefined): void {
+    const last = this.nodes.at(-1);
+    const node: Node = {
+      uuid: stringOf(record.uuid) ?? `line ${line}, record ${this.nodes.length}`,
+      parent: this.parentOf(record, last),
+      order: this.nodes.length,
+      line,
+      at,
+      role: 'silent',
+      blocks: NO_BLOCKS,
+      response: undefined,
+      boundary: undefined,
+    };
+    this.describe(node, record, request);
+
+    const copy = this.byUuid.get(node.uuid);
+    if (copy) {
+      const lines = this.earlierCopies.get(copy.line) ?? [];
+      lines.push(copy.line);
+      this.earlierCopies.set(line, lines);
+    }
+    this.nodes.push(node);
+    this.byUuid.set(node.uuid, node);
+  }
+
+  parentNode(node: Node): Node | undefined {
+    return node.parent === undefined ? undefined : this.byUuid.get(node.parent);
+  }
+
+  private parentOf(record: Json, last: Node | undefined): string | undefined {
+    let parent = stringOf(record.parentUuid);
+    // A compaction starts a new root. Linking it to what it replaced makes the whole history one chain.
+    if (record.subtype === 'compact_boundary' || (parent === undefined && record.isCompactSummary === true)) {
+      const logical = stringOf(record.logicalParentUuid) ?? parent;
+      return logical !== undefined && this.byUuid.has(logical) ? logical : last?.uuid;
+    }
+    if (!('parentUuid' in record)) return last?.uuid;
+    if (this.detour && parent === this.detour.tail) parent = this.detour.tip;
+    // The parent's own string, so that a million records do not each hold a copy.
+    return parent === last?.uuid ? last?.uuid : parent;
+  }
+
+  private describe(node: Node, record: Json, request: Request | undefined): void {
+    const message = objectOf(record.message) ?? {};
+    if (record.type === 'assistant') {
+      node.role = 'reply';
+      if (record.isApiErrorMessage !== true) node.blocks = this.digester.blocks(message.content, node.line);
+      node.response = ensure(this.responses, request?.key ?? responseKey(record, message), () =>
+        this.newResponse(node, message, request),
+      );
+      node.response.nodes.push(node);
+    } else if (record.type === 'user') {
+      node.blocks = this.digester.blocks(message.content, node.line);
+      const spoken = record.isMeta !== true && !node.blocks.some(({ kind }) => kind === 'output');
+      node.role = record.isCompactSummary === true ? 'summary' : spoken ? 'prompt' : 'input';
+      const [first] = node.blocks;
+      if (first?.kind === 'output' && objectOf(record.toolUseResult)?.type === 'file_unchanged')
+        first.form = 'stub';
+    } else if (record.type === 'attachment') {
+      const type = stringOf(objectOf(record.attachment)?.type) ?? '';
+      if (type === 'thinking_stripped') this.thinkingStripped.add(node);
+      else if (!UNSENT.test(type)) {
+        node.role = 'input';
+        node.blocks = [this.digester.opaque(record.attachment, node.line)];
+      }
+    } else if (record.type === 'progress') node.role = 'aside';
+    else if (record.subtype === 'compact_boundary') {
+      const { tail } = (node.boundary = compactionOf(record));
+      this.detour = tail === undefined ? undefined : { tail, tip: node.uuid };
+    } else if (record.subtype === 'microcompact_boundary') {
+      node.boundary = stringsOf(listOf(objectOf(record.microcompactMetadata)?.compactedToolIds));
+    }
+
+    // The summary and its attachments hang under the boundary; what follows may hang on the preserved tail.
+    const continuesTip =
+      this.detour?.tip === record.parentUuid && node.role !== 'reply' && node.role !== 'prompt';
+    if (this.detour && continuesTip) this.detour.tip = node.uuid;
+  }
+
+  private newResponse(node: Node, message: Json, request: Request | undefined): Response {
+    // A record is stamped when its block is done. The request left when the input before it was.
+    let before = this.parentNode(node);
+    for (
+      let steps = 0;
+      before && (before.role === 'aside' || before.role === 'silent') && steps < 50;
+      steps++
+    ) {
+      before = this.parentNode(before);
+    }
+    const sentAt = before && before.role !== 'reply' && before.at <= node.at ? before.at : node.at;
+    const model = message.model === SYNTHETIC_MODEL ? undefined : stringOf(message.model);
+    const response = { nodes: [], model, request, sentAt, previousAt: this.lastSentAt };
+    if (model !== undefined) this.lastSentAt = sentAt;
+    return response;
+  }
+}

@@ -1,0 +1,122 @@
+// A thread's records to conversations: one for each stretch between compactions.
+
+import { ConversationBuilder } from '../engine/builder.ts';
+import { openTurn, type Block, type Conversation } from '../engine/conversation.ts';
+import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
+import type { Compaction, Node, Thread } from './tree.ts';
+
+/** What the client leaves of a result that it clears. */
+const CLEARED_BYTES = 33;
+
+interface Window {
+  nodes: Node[];
+  /** Records from an earlier window: their requests were billed there. */
+  carried: Set<Node>;
+}
+
+function preservedNodes(thread: Thread, { uuids, head, tail }: Compaction): Node[] {
+  if (uuids.length > 0) return uuids.flatMap((uuid) => thread.byUuid.get(uuid) ?? []);
+  const run = new Set<Node>();
+  for (let node = thread.byUuid.get(tail ?? ''); node && !run.has(node); node = thread.parentNode(node)) {
+    run.add(node);
+    if (node.uuid === head) return [...run].reverse();
+  }
+  return [];
+}
+
+function withBlocks(nodes: readonly Node[], edit: (block: Block) => Block | []): Node[] {
+  return nodes.map((node) =>
+    node.blocks.length === 0 ? node : { ...node, blocks: node.blocks.flatMap(edit) },
+  );
+}
+
+const carry = (nodes: Node[]): Window => ({ nodes, carried: new Set(nodes) });
+
+function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): Window[] {
+  let window = carry([]);
+  const windows = [window];
+  let pending: { nodes: Node[]; anchor: string | undefined } | undefined;
+  const placePreserved = (): void => {
+    for (const node of pending?.nodes ?? []) window.carried.add(node) && window.nodes.push(node);
+    pending = undefined;
+  };
+  let afterBoundary = false;
+
+  for (const node of withParallelCalls(thread, chain, results)) {
+    const { boundary } = node;
+    if (Array.isArray(boundary)) {
+      const cleared = new Set(boundary);
+      const clear = (block: Block): Block =>
+        block.kind === 'output' && cleared.has(block.callId)
+          ? { ...block, form: 'offloaded', bytes: CLEARED_BYTES, reminderBytes: 0, words: -1 }
+          : block;
+      windows.push((window = carry(withBlocks(window.nodes, clear))));
+    } else if (thread.thinkingStripped.has(node)) {
+      windows.push(
+        (window = carry(withBlocks(window.nodes, (block) => (block.kind === 'thinking' ? [] : block)))),
+      );
+    } else if (boundary) {
+      windows.push((window = carry([])));
+      pending = {
+        nodes: withParallelCalls(thread, preservedNodes(thread, boundary), results),
+        anchor: boundary.anchor,
+      };
+      afterBoundary = true;
+      if (boundary.anchor === node.uuid) placePreserved();
+    } else if (node.role !== 'silent' && node.role !== 'aside') {
+      // The oldest clients wrote a summary with no boundary before it.
+      if (node.role === 'summary' && !afterBoundary) windows.push((window = carry([])));
+      if (node.role === 'reply') placePreserved();
+      if (node.role === 'reply' || node.role === 'summary') afterBoundary = false;
+      window.nodes.push(node);
+      if (node.role === 'summary') placePreserved();
+    }
+  }
+  placePreserved();
+  return windows;
+}
+
+function conversationOf(
+  { nodes, carried }: Window,
+  subagent: boolean,
+  previous?: Conversation,
+): Conversation {
+  const builder = new ConversationBuilder(subagent, previous);
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index]!;
+    const { response } = node;
+    if (!response) {
+      builder.addInput(node.blocks, node.role === 'prompt');
+      continue;
+    }
+    const blocks = [...node.blocks];
+    while (nodes[index + 1]?.response === response)
+      for (const block of nodes[++index]!.blocks) blocks.push(block);
+    const { model, sentAt, previousAt, request } = response;
+    // The client's own notices were never a request: they are only more text in the next one.
+    if (model === undefined && blocks.every(({ kind }) => kind === 'text')) builder.addInput(blocks, false);
+    else
+      builder.addReply(blocks, {
+        model,
+        sentAt,
+        previousAt,
+        request: carried.has(node) ? undefined : request,
+      });
+  }
+  openTurn(builder.conversation).model ||= previous ? openTurn(previous).model : '';
+  return builder.conversation;
+}
+
+/** Oldest first. The last is what a resume would load. */
+export function conversationsOf(thread: Thread, subagent: boolean, namedLeaf?: string): Conversation[] {
+  const results = resultNodes(thread);
+  const conversations: Conversation[] = [];
+  for (const chain of chainsOf(thread, namedLeaf)) {
+    for (const window of windowsOf(thread, chain, results)) {
+      conversations.push(conversationOf(window, subagent, conversations.at(-1)));
+    }
+  }
+  const last = conversations.at(-1);
+  if (last) openTurn(last).previousAt = thread.lastSentAt;
+  return conversations;
+}
