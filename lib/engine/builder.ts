@@ -16,8 +16,8 @@ export class ConversationBuilder {
   private readonly calls = new Map<string, Call>();
   private turn = newTurn('', NaN);
 
-  constructor(subagent: boolean, previous?: Conversation) {
-    this.conversation = { turns: [this.turn], results: [], subagent, previous };
+  constructor({ subagent, words, previous }: Pick<Conversation, 'subagent' | 'words' | 'previous'>) {
+    this.conversation = { turns: [this.turn], results: [], subagent, words, previous };
   }
 
   addInput(blocks: readonly Block[], prompted: boolean): void {

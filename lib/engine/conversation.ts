@@ -2,6 +2,7 @@
 
 import type { Ttl } from '../cost/arithmetic.ts';
 import type { Usage } from '../cost/usage.ts';
+import type { Words } from './words.ts';
 
 /** A turn that never comes. */
 export const NEVER = Infinity;
@@ -21,6 +22,7 @@ export interface Text extends Sized {
 
 export interface Thinking extends Sized {
   kind: 'thinking';
+  id: string;
   /** The signature holds the whole reasoning, so its length tells the size when the text is withheld. */
   signatureBytes: number;
 }
@@ -107,6 +109,8 @@ export interface Conversation {
   previous?: Conversation;
   /** Tools and system prompt, where they are known: on the wire. */
   systemBytes?: number;
+  /** What each block's `words` refers to, where the reader was asked for them. */
+  words: Words | undefined;
 }
 
 export const bytesOf = (block: Block): number =>

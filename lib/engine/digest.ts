@@ -7,9 +7,7 @@ import type { Block, Call, Output, Text } from './conversation.ts';
 import { POINTER_PREFIX } from './pointer.ts';
 import { commandsOf } from './shell.ts';
 import { isVerification, showsFailure } from './verification.ts';
-
-/** Notes the distinctive words of some texts, and returns a handle on them. */
-export type WordScanner = (texts: readonly string[]) => number;
+import type { Words } from './words.ts';
 
 /** An image is billed by its pixels, not by its base64: about this many bytes of text. */
 const MEDIA_BYTES = 4000;
@@ -24,6 +22,15 @@ function stringsIn(value: unknown, found: string[] = []): string[] {
     for (const item of Object.values(value)) stringsIn(item, found);
   return found;
 }
+
+const signatureOf = (block: Json): string => stringOf(block.signature ?? block.data) ?? '';
+
+export const isThinking = (block: unknown): block is Json =>
+  isObject(block) && (block.type === 'thinking' || block.type === 'redacted_thinking');
+
+/** Names a thinking block, the same on the wire and in a transcript. */
+export const thinkingId = (block: Json): string =>
+  hash('sha256', signatureOf(block).slice(-100), 'base64url');
 
 function formOf(text: string): Output['form'] {
   if (text.startsWith(POINTER_PREFIX)) return 'pointer';
@@ -47,10 +54,11 @@ function numberedRange(text: string): [first: number, last: number] {
 export class Digester {
   /** Calls still awaiting their result. */
   private readonly open = new Map<string, Call>();
-  private readonly scan: WordScanner;
+  readonly words: Words | undefined;
 
-  constructor(scan: WordScanner = () => -1) {
-    this.scan = scan;
+  /** With `words`, it also notes each block's distinctive words there. */
+  constructor(words?: Words) {
+    this.words = words;
   }
 
   /** The blocks of a message's `content`. */
@@ -69,7 +77,7 @@ export class Digester {
   private text(texts: string[], origin: number): Text {
     let bytes = 0;
     for (const text of texts) bytes += Buffer.byteLength(text);
-    return { kind: 'text', bytes, origin, words: this.scan(texts) };
+    return { kind: 'text', bytes, origin, words: this.words?.scan(texts) ?? -1 };
   }
 
   private block(block: Json, origin: number): Block {
@@ -83,8 +91,14 @@ export class Digester {
       case 'thinking':
       case 'redacted_thinking': {
         const bytes = Buffer.byteLength(stringOf(block.thinking) ?? '');
-        const signatureBytes = stringOf(block.signature ?? block.data)?.length ?? 0;
-        return { kind: 'thinking', bytes, origin, words: -1, signatureBytes };
+        return {
+          kind: 'thinking',
+          bytes,
+          origin,
+          words: -1,
+          id: thinkingId(block),
+          signatureBytes: signatureOf(block).length,
+        };
       }
       case 'image':
       case 'document':
@@ -104,7 +118,7 @@ export class Digester {
       kind: 'call',
       bytes: tool.length + Buffer.byteLength(JSON.stringify(input)),
       origin,
-      words: this.scan(stringsIn(input)),
+      words: this.words?.scan(stringsIn(input)) ?? -1,
       id: stringOf(block.id) ?? '',
       tool,
       path: stringOf(input.file_path) ?? '',
@@ -129,7 +143,7 @@ export class Digester {
       kind: 'output',
       bytes: Buffer.byteLength(text),
       origin,
-      words: this.scan([text]),
+      words: this.words?.scan([text]) ?? -1,
       callId: call?.id ?? callId,
       form: onlyText ? formOf(text) : 'mixed',
       sha256: hash('sha256', text),

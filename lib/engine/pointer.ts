@@ -40,12 +40,12 @@ export function pointerText(pointer: Pointer): string {
   const tool = pointer.tool.replace(/[^\w.-]/g, '_');
   const parts = bytes > LONG_BYTES ? ', long: read it in parts with --lines 1-300' : '';
   const facts = `${rule}, ${bytes} bytes, sha256 ${sha256.slice(0, SHA_LENGTH)}${parts}`;
-  return `${POINTER_PREFIX} ${tool} output cut (${facts}). To see it: ${commandOf(pointer)}]`;
+  return `${POINTER_PREFIX} ${tool} output cut, ${facts}; see ${commandOf(pointer)}]`;
 }
 
 /** Follows a "file unchanged" stub that refers to a result which is no longer there. */
 export const stubNote = (pointer: Pointer): string =>
-  `\n${POINTER_PREFIX} that earlier output was cut. To see it: ${commandOf(pointer)}]`;
+  `\n${POINTER_PREFIX} that earlier output was cut; see ${commandOf(pointer)}]`;
 
 const BLANK = { session: '-'.repeat(36), toolUseId: '', tool: '', rule: 'C1', sha256: '0'.repeat(64) };
 const FIXED_BYTES = pointerText({ ...BLANK, bytes: 0 }).length - 1;

@@ -18,6 +18,8 @@ export class Edits {
   readonly thinkingGone = new Set<number>();
   readonly resultTokens: RunningSums;
   readonly thinkingTokens: RunningSums;
+  /** How many times cached results have been cut. */
+  cuts = 0;
 
   turn = 0;
   /** Sent whole this once, after the last breakpoint. */
@@ -63,6 +65,7 @@ export class Edits {
 
   /** Replaces cached results, and with them the thinking that was signed over them. */
   cut(cuts: readonly Cut[]): void {
+    this.cuts++;
     for (const cut of cuts) {
       this.drop(cut);
       this.firstCutTurn = Math.min(this.firstCutTurn, cut.result.turn);

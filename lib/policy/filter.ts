@@ -2,15 +2,16 @@
 
 import { RULES } from '../../rules/index.ts';
 import { deferralGain, deferralLoss, type Deferral } from '../cost/arithmetic.ts';
-import { hasThinking, NEVER } from '../engine/conversation.ts';
+import { hasThinking, NEVER, type Result } from '../engine/conversation.ts';
 import type { Cut, Selection } from '../engine/planner.ts';
 import { pointerBytes } from '../engine/pointer.ts';
 import type { Edits } from './edits.ts';
+import type { Layout } from './layout.ts';
 import { callsToCome } from './outlook.ts';
 import type { Policy } from './policy.ts';
 
 /** The newest batch of results stands in for G1. */
-const SELECTION: Selection = {
+export const FILTER_SELECTION: Selection = {
   rules: RULES.filter((rule) => !rule.hindsight),
   keepLast: 0,
   minBytes: 256,
@@ -31,45 +32,50 @@ function deferralOf({ layout, turn }: Edits, batch: readonly Cut[]): Deferral {
   return { D, P, X: inputTokens - D };
 }
 
-export const filter: Policy = (edits) => {
-  const { layout } = edits;
-  const { turns } = layout.conversation;
-  const candidates = layout.planner.candidates(SELECTION);
-  let next = 0;
-  const seen = { turns: 0, replies: 0, thinking: 0 };
+/** Defers the results that the selection marks on arrival and that `accepts` agrees to, where that pays. */
+export const intake =
+  (selection: Selection, accepts: (layout: Layout, result: Result) => boolean): Policy =>
+  (edits) => {
+    const { layout } = edits;
+    const { turns } = layout.conversation;
+    const candidates = layout.planner.candidates(selection);
+    let next = 0;
+    const seen = { turns: 0, replies: 0, thinking: 0 };
 
-  function thinkingRate(): number {
-    for (; seen.turns < edits.turn; seen.turns++) {
-      if (turns[seen.turns]!.results.length === 0) continue;
-      seen.replies++;
-      if (hasThinking(turns[seen.turns])) seen.thinking++;
+    function thinkingRate(): number {
+      for (; seen.turns < edits.turn; seen.turns++) {
+        if (turns[seen.turns]!.results.length === 0) continue;
+        seen.replies++;
+        if (hasThinking(turns[seen.turns])) seen.thinking++;
+      }
+      return (seen.thinking + PRIOR.thinkingRate * PRIOR.replies) / (seen.replies + PRIOR.replies);
     }
-    return (seen.thinking + PRIOR.thinkingRate * PRIOR.replies) / (seen.replies + PRIOR.replies);
-  }
 
-  function pays(deferral: Deferral): boolean {
-    const facts = layout.turns[edits.turn]!;
-    if (!facts.binds) return deferralGain(facts, deferral) > 0;
-    const stays = thinkingRate();
-    // Half of the calls expected: a wasted deferral is paid at once, and the reads may never come.
-    return (
-      (1 - stays) * deferralGain(facts, deferral, callsToCome(edits) / 2) >
-      stays * deferralLoss(facts, deferral)
-    );
-  }
+    function pays(deferral: Deferral): boolean {
+      const facts = layout.turns[edits.turn]!;
+      if (!facts.binds) return deferralGain(facts, deferral) > 0;
+      const stays = thinkingRate();
+      // Half of the calls expected: a wasted deferral is paid at once, and the reads may never come.
+      return (
+        (1 - stays) * deferralGain(facts, deferral, callsToCome(edits) / 2) >
+        stays * deferralLoss(facts, deferral)
+      );
+    }
 
-  return () => {
-    const { turn } = edits;
-    // Thinking that saw the original is signed over it, so then the result has to stay.
-    if (edits.awaiting.length > 0 && !(layout.turns[turn]!.binds && hasThinking(turns[turn - 1]))) {
-      for (const cut of edits.awaiting) edits.drop(cut);
-    }
-    let batch: Cut[] | undefined;
-    for (; (candidates[next]?.from ?? NEVER) <= turn; next++) {
-      const { result } = candidates[next]!;
-      if (result.turn !== turn || edits.isRemoved(result)) continue;
-      (batch ??= []).push({ result, rule: layout.planner.ruleFor(result, SELECTION, turn)!.id });
-    }
-    if (batch && pays(deferralOf(edits, batch))) edits.deferred = batch;
+    return () => {
+      const { turn } = edits;
+      // Thinking that saw the original is signed over it, so then the result has to stay.
+      if (edits.awaiting.length > 0 && !(layout.turns[turn]!.binds && hasThinking(turns[turn - 1]))) {
+        for (const cut of edits.awaiting) edits.drop(cut);
+      }
+      let batch: Cut[] | undefined;
+      for (; (candidates[next]?.from ?? NEVER) <= turn; next++) {
+        const { result } = candidates[next]!;
+        if (result.turn !== turn || edits.isRemoved(result) || !accepts(layout, result)) continue;
+        (batch ??= []).push({ result, rule: layout.planner.ruleFor(result, selection, turn)!.id });
+      }
+      if (batch && pays(deferralOf(edits, batch))) edits.deferred = batch;
+    };
   };
-};
+
+export const filter = intake(FILTER_SELECTION, () => true);

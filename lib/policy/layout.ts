@@ -6,6 +6,7 @@ import { contextTokens, ttlOf } from '../cost/usage.ts';
 import { bytesOf, hasThinking, type Block, type Conversation, type Result } from '../engine/conversation.ts';
 import { Planner } from '../engine/planner.ts';
 import { pointerBytes } from '../engine/pointer.ts';
+import { WordUses } from '../engine/word-uses.ts';
 
 /** Prefixes of a conversation are numbered two to a turn: before its input, and with it. */
 export const beforeInput = (turn: number): number => 2 * turn;
@@ -71,6 +72,7 @@ export class Layout {
   readonly prefixTokens: number;
   /** The part of it that stays cached whatever is edited. */
   readonly systemTokens: number;
+  private uses: WordUses | undefined;
 
   constructor(conversation: Conversation, lens: Lens) {
     const { turns } = conversation;
@@ -141,6 +143,10 @@ export class Layout {
     }
     this.prefixTokens = prefixTokens ?? 0;
     this.systemTokens = systemTokens;
+  }
+
+  get wordUses(): WordUses {
+    return (this.uses ??= new WordUses(this.conversation));
   }
 
   tokensOf({ output, turn }: Result): number {

@@ -1,9 +1,7 @@
-// Guesses about the rest of a conversation, from its past alone.
-
 import type { Edits } from './edits.ts';
 
-export const T: Record<string, number> = { k: 1, base: 10, cap: 100 };
-
-export function callsToCome({ turn }: Edits): number {
-  return Math.min(T.cap!, T.base! + T.k! * turn);
-}
+/**
+ * A guess at the calls to come, from the past alone. A long conversation tends to go on longer, until
+ * compaction ends it.
+ */
+export const callsToCome = ({ turn }: Edits): number => Math.min(80, 40 + turn / 2);

@@ -11,18 +11,21 @@ export class Pool {
   private readonly edits: Edits;
   private readonly selection: Selection;
   private readonly candidates: readonly Candidate[];
+  private readonly accepts: (result: Result) => boolean;
   private next = 0;
+  private cutsSeen = 0;
   private firstExpiry = NEVER;
 
-  constructor(edits: Edits, selection: Selection) {
+  constructor(edits: Edits, selection: Selection, accepts: (result: Result) => boolean = () => true) {
     this.edits = edits;
+    this.accepts = accepts;
     this.selection = selection;
     this.candidates = edits.layout.planner.candidates(selection);
   }
 
   advance(): this {
     const { turn } = this.edits;
-    if (this.firstExpiry <= turn) this.refill();
+    if (this.firstExpiry <= turn || this.cutsSeen !== this.edits.cuts) this.refill();
     while ((this.candidates[this.next]?.from ?? NEVER) <= turn) this.admit(this.candidates[this.next++]!);
     return this;
   }
@@ -42,6 +45,7 @@ export class Pool {
 
   private refill(): void {
     const before = this.ready;
+    this.cutsSeen = this.edits.cuts;
     this.ready = [];
     this.tokens = 0;
     this.firstTurn = this.firstExpiry = NEVER;
@@ -50,7 +54,7 @@ export class Pool {
 
   private admit(candidate: Candidate): void {
     const { result, until } = candidate;
-    if (until <= this.edits.turn || this.edits.isRemoved(result)) return;
+    if (until <= this.edits.turn || this.edits.isRemoved(result) || !this.accepts(result)) return;
     this.ready.push(candidate);
     this.tokens += this.edits.layout.netTokensOf(result);
     this.firstTurn = Math.min(this.firstTurn, result.turn);

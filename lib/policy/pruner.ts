@@ -1,6 +1,6 @@
 // The pruner: at a resume boundary, cut what the rules mark, unless that is a bad trade.
 
-import { RULES, selectRules, type Tier } from '../../rules/index.ts';
+import { selectRules, type Tier } from '../../rules/index.ts';
 import type { Selection } from '../engine/planner.ts';
 import type { Edits } from './edits.ts';
 import type { Policy } from './policy.ts';
@@ -15,8 +15,6 @@ export const MIN_SHARE_FOR_THINKING = 0.05;
 export type Refusal = 'warm' | 'thinking';
 
 export const tierSelection = (tier: Tier): Selection => ({ ...PRUNE_DEFAULTS, rules: selectRules(tier) });
-
-export const everyRule = (): Selection => ({ ...PRUNE_DEFAULTS, rules: RULES });
 
 export const costsTooMuchThinking = ({ D, thinkingTokens, contextTokens }: Trade): boolean =>
   thinkingTokens > 0 && D - thinkingTokens < MIN_SHARE_FOR_THINKING * contextTokens;

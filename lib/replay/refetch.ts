@@ -1,5 +1,5 @@
 import { usdPerToken, type Usage } from '../cost/usage.ts';
-import type { Need } from './needed.ts';
+import type { Need } from '../engine/word-uses.ts';
 import type { Simulation } from './simulate.ts';
 
 /** The call that asks for a result again. */

@@ -77,7 +77,9 @@ function cacheUse(
     cache.keepUpTo(beforeInput(firstCutTurn));
     const anchored = anchor === NEVER ? -1 : cache.find(beforeInput(anchor), sentAt);
     const entry = headless ? -1 : Math.max(cache.find(last, sentAt), anchored);
-    read = Math.min(read, entry < 0 ? layout.systemTokens : layout.tokens[entry]!);
+    // A recorded read that ends before the first message is of an entry that no edit reaches.
+    if (read > layout.prefixTokens)
+      read = Math.min(read, entry < 0 ? layout.systemTokens : layout.tokens[entry]!);
     if (entry >= 0) cache.touch(entry, expiresAt);
   } else if (edits.awaiting.length > 0) read = Math.min(read, layout.tokens[beforeInput(turn - 1)]!);
 

@@ -5,7 +5,8 @@ import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts
 import { linesOf, withFile, type OpenFile } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
 import type { Conversation, Request } from '../engine/conversation.ts';
-import { Digester, type WordScanner } from '../engine/digest.ts';
+import { Digester } from '../engine/digest.ts';
+import type { Words } from '../engine/words.ts';
 import { recordsOf } from './records.ts';
 import { noteRequest } from './requests.ts';
 import { FORK_HEADER, storedIn } from './stored.ts';
@@ -69,8 +70,8 @@ class Collector {
   private readonly digester: Digester;
   private readonly sidechainOf = new Map<unknown, Thread>();
 
-  constructor(scan: WordScanner | undefined) {
-    this.digester = new Digester(scan);
+  constructor(words: Words | undefined) {
+    this.digester = new Digester(words);
     this.main = new Thread(this.digester);
   }
 
@@ -109,9 +110,9 @@ class Collector {
   }
 }
 
-export function readOpenTranscript(file: OpenFile, scan?: WordScanner): Transcript {
+export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
   const { path } = file;
-  const found = new Collector(scan);
+  const found = new Collector(words);
   const lineKinds: LineKind[] = [BLANK];
   const warnings: string[] = [];
   let damaged = 0;
@@ -155,8 +156,8 @@ export function readOpenTranscript(file: OpenFile, scan?: WordScanner): Transcri
   };
 }
 
-export const readTranscript = (path: string, scan?: WordScanner): Transcript =>
-  withFile(path, (file) => readOpenTranscript(file, scan));
+export const readTranscript = (path: string, words?: Words): Transcript =>
+  withFile(path, (file) => readOpenTranscript(file, words));
 
 /** The conversation that a resume would load. */
 export function currentOf({ path, current }: Transcript): Conversation {

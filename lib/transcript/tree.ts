@@ -1,6 +1,6 @@
 // Records form a tree by `uuid` and `parentUuid`. This keeps of each only what the walk needs.
 
-import { listOf, objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
+import { objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
 import { ensure } from '../base/lists.ts';
 import type { Block, Request } from '../engine/conversation.ts';
 import type { Digester } from '../engine/digest.ts';
@@ -69,7 +69,7 @@ export class Thread {
   readonly thinkingStripped = new Set<Node>();
   lastSentAt = NaN;
   private readonly responses = new Map<string, Response>();
-  private readonly digester: Digester;
+  readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
   private detour: { tail: string; tip: string } | undefined;
 
@@ -138,16 +138,17 @@ export class Thread {
     } else if (record.type === 'attachment') {
       const type = stringOf(objectOf(record.attachment)?.type) ?? '';
       if (type === 'thinking_stripped') this.thinkingStripped.add(node);
-      else if (!UNSENT.test(type)) {
+      else if (record.rendered !== undefined || !UNSENT.test(type)) {
         node.role = 'input';
-        node.blocks = [this.digester.opaque(record.attachment, node.line)];
+        // The newest clients record the very text that they sent.
+        node.blocks = [this.digester.opaque(record.rendered ?? record.attachment, node.line)];
       }
     } else if (record.type === 'progress') node.role = 'aside';
     else if (record.subtype === 'compact_boundary') {
       const { tail } = (node.boundary = compactionOf(record));
       this.detour = tail === undefined ? undefined : { tail, tip: node.uuid };
     } else if (record.subtype === 'microcompact_boundary') {
-      node.boundary = stringsOf(listOf(objectOf(record.microcompactMetadata)?.compactedToolIds));
+      node.boundary = stringsOf(objectOf(record.microcompactMetadata)?.compactedToolIds);
     }
 
     // The summary and its attachments hang under the boundary; what follows may hang on the preserved tail.

@@ -76,12 +76,7 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
   return windows;
 }
 
-function conversationOf(
-  { nodes, carried }: Window,
-  subagent: boolean,
-  previous?: Conversation,
-): Conversation {
-  const builder = new ConversationBuilder(subagent, previous);
+function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder): Conversation {
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index]!;
     const { response } = node;
@@ -103,6 +98,7 @@ function conversationOf(
         request: carried.has(node) ? undefined : request,
       });
   }
+  const { previous } = builder.conversation;
   openTurn(builder.conversation).model ||= previous ? openTurn(previous).model : '';
   return builder.conversation;
 }
@@ -113,7 +109,12 @@ export function conversationsOf(thread: Thread, subagent: boolean, namedLeaf?: s
   const conversations: Conversation[] = [];
   for (const chain of chainsOf(thread, namedLeaf)) {
     for (const window of windowsOf(thread, chain, results)) {
-      conversations.push(conversationOf(window, subagent, conversations.at(-1)));
+      const builder = new ConversationBuilder({
+        subagent,
+        words: thread.digester.words,
+        previous: conversations.at(-1),
+      });
+      conversations.push(conversationOf(window, builder));
     }
   }
   const last = conversations.at(-1);

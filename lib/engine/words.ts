@@ -3,6 +3,11 @@
 const MIN_WORD = 8;
 const MIN_LINE = 30;
 
+/** A hash's lowest bit says what it stands for. */
+const NAME: number = 0;
+const LINE = 1;
+export const isLine = (word: number): boolean => (word & LINE) !== 0;
+
 const LOWER = 1;
 const UPPER = 2;
 const DIGIT = 4;
@@ -60,7 +65,12 @@ export class Words {
     this.texts = keepTexts ? new Map() : undefined;
   }
 
-  readonly scan = (texts: readonly string[]): number => {
+  countOf(handle: number): number {
+    return handle < 0 ? 0 : this.hashes[handle]!;
+  }
+
+  /** Notes the distinctive things in the texts, and returns a handle on them. */
+  scan(texts: readonly string[]): number {
     const handle = this.used;
     this.push(0);
     for (const text of texts) {
@@ -74,7 +84,7 @@ export class Words {
     }
     this.hashes[handle] = this.used - handle - 1;
     return handle;
-  };
+  }
 
   private scanLines(bytes: Buffer, length: number): void {
     for (let at = 0, lineStart = 0; at <= length; at++) {
@@ -120,15 +130,16 @@ export class Words {
     const start = contentStart(bytes, lineStart, lineEnd);
     let end = lineEnd;
     while (end > start && bytes[end - 1]! <= SPACE!) end--;
-    if (end - start >= MIN_LINE) this.add(bytes, start, end);
+    if (end - start >= MIN_LINE) this.add(bytes, start, end, LINE);
   }
 
-  private add(bytes: Buffer, start: number, end: number): void {
+  private add(bytes: Buffer, start: number, end: number, kind = NAME): void {
     let hash = 0x811c9dc5 | 0;
     for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
-    // Zero marks an empty slot in the table that these go into.
-    this.push(hash || 1);
-    this.texts?.set(hash || 1, bytes.toString('utf8', start, Math.min(end, start + 100)));
+    // Never zero, which marks an empty slot in the table that these go into.
+    const word = (hash & ~LINE || 2) | kind;
+    this.push(word);
+    this.texts?.set(word, bytes.toString('utf8', start, Math.min(end, start + 100)));
   }
 
   private push(value: number): void {
