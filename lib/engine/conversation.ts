@@ -74,6 +74,7 @@ export interface Request {
   /** The same in every file that repeats the request. */
   key: string;
   requestId: string | undefined;
+  subagent: boolean;
   /** The pass that saw the conversation. */
   usage: Usage;
   /** Passes billed with it: advisors, server-side compaction, earlier iterations. */

@@ -25,7 +25,7 @@ function stringsIn(value: unknown, found: string[] = []): string[] {
 
 const signatureOf = (block: Json): string => stringOf(block.signature ?? block.data) ?? '';
 
-export const isThinking = (block: unknown): block is Json =>
+export const isThinking = (block: unknown): boolean =>
   isObject(block) && (block.type === 'thinking' || block.type === 'redacted_thinking');
 
 /** Names a thinking block, the same on the wire and in a transcript. */

@@ -24,8 +24,9 @@ export class Edits {
   turn = 0;
   /** Sent whole this once, after the last breakpoint. */
   deferred: readonly Cut[] = NONE;
-  /** Deferred on the turn before, and still to be settled. */
+  /** Deferred on the turn before, and whether an earlier try of this request has decided their fate. */
   awaiting: readonly Cut[] = NONE;
+  settled = false;
   /** The earliest turn whose cached input is edited now. */
   firstCutTurn = NEVER;
   /** The turn whose input the spare breakpoint stands just ahead of, and where it stood on the turn before. */

@@ -32,6 +32,14 @@ function deferralOf({ layout, turn }: Edits, batch: readonly Cut[]): Deferral {
   return { D, P, X: inputTokens - D };
 }
 
+/** Drops the last turn's deferred batch, unless thinking that saw the original is signed over it. */
+export function settleDeferred(edits: Edits): void {
+  const { layout, turn, awaiting } = edits;
+  if (awaiting.length === 0 || edits.settled) return;
+  if (layout.turns[turn]!.binds && hasThinking(layout.conversation.turns[turn - 1])) return;
+  for (const cut of awaiting) if (!edits.isRemoved(cut.result)) edits.drop(cut);
+}
+
 /** Defers the results that the selection marks on arrival and that `accepts` agrees to, where that pays. */
 export const intake =
   (selection: Selection, accepts: (layout: Layout, result: Result) => boolean): Policy =>
@@ -64,10 +72,7 @@ export const intake =
 
     return () => {
       const { turn } = edits;
-      // Thinking that saw the original is signed over it, so then the result has to stay.
-      if (edits.awaiting.length > 0 && !(layout.turns[turn]!.binds && hasThinking(turns[turn - 1]))) {
-        for (const cut of edits.awaiting) edits.drop(cut);
-      }
+      settleDeferred(edits);
       let batch: Cut[] | undefined;
       for (; (candidates[next]?.from ?? NEVER) <= turn; next++) {
         const { result } = candidates[next]!;

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
-import { projectsFolder, slugOf } from '../base/paths.ts';
+import { isSafeId, projectsFolder, slugOf } from '../base/paths.ts';
 
 const EXTENSION = '.jsonl';
 
@@ -63,6 +63,9 @@ function namesIn(folder: string): string[] {
   }
 }
 
+export const newestFirst = (a: Found, b: Found): number =>
+  b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1);
+
 const isSessionName = (name: string): boolean => name.endsWith(EXTENSION) && !name.startsWith('agent-');
 
 export const projectFolders = (): string[] =>
@@ -81,7 +84,7 @@ export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
       }
     }
   }
-  return sessions.sort((a, b) => b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1));
+  return sessions.sort(newestFirst);
 }
 
 export class UnknownSession extends Failure {}
@@ -110,4 +113,18 @@ export function locateSession(session: string): string {
     throw new Failure(`"${session}" matches ${ids.length} sessions: ${ids.slice(0, 4).join(', ')}`);
   const copies = matches.filter(({ path }) => idOf(path) === ids[0]);
   return (copies.find(({ path }) => dirname(path) === here) ?? copies[0]!).path;
+}
+
+/** The id that resumes a transcript: its file's name, unless that was changed from the client's. */
+export function sessionIdOf({ path, sessionId }: { path: string; sessionId: string | undefined }): string {
+  const name = idOf(path);
+  return /^[\da-f]{8}-[\da-f-]{27}$/i.test(name) || sessionId === undefined || !isSafeId(sessionId)
+    ? name
+    : sessionId;
+}
+
+/** Whether `--project` names this project: a part of its folder's name or of its working directory. */
+export function inProject(wanted: string, folder: string, cwd: string | undefined): boolean {
+  const text = slugOf(wanted).toLowerCase();
+  return [basename(folder), cwd ?? ''].some((name) => slugOf(name).toLowerCase().includes(text));
 }

@@ -9,7 +9,7 @@ import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
 import { recordsOf } from './records.ts';
 import { noteRequest } from './requests.ts';
-import { FORK_HEADER, storedIn } from './stored.ts';
+import { FORK_MARK, storedIn } from './stored.ts';
 import { isTreeRecord, Thread } from './tree.ts';
 import { conversationsOf } from './windows.ts';
 
@@ -85,7 +85,7 @@ class Collector {
     } else if (type === 'last-prompt') this.leaf = stringOf(record.leafUuid) ?? this.leaf;
     else if (type === 'custom-title') this.titles.custom = stringOf(record.customTitle);
     else if (type === 'ai-title') this.titles.generated = stringOf(record.aiTitle);
-    else if (type === FORK_HEADER) this.isFork = true;
+    else if (type === FORK_MARK) this.isFork = true;
   }
 
   private addToTree(record: Json, replaced: Json | undefined, line: number): void {
@@ -95,7 +95,9 @@ class Collector {
     const billed = replaced ?? nested ?? record;
     const timed = record.type !== 'progress' || nested !== undefined;
     const at = timed ? Date.parse(stringOf(record.timestamp) ?? '') : NaN;
-    const request = billed.type === 'assistant' ? noteRequest(this.requests, billed, at) : undefined;
+    const subagent = nested !== undefined || record.isSidechain === true;
+    const request =
+      billed.type === 'assistant' ? noteRequest(this.requests, billed, at, subagent) : undefined;
     if (record.type === 'user') this.titles.prompt ??= promptTitle(record);
     (record.isSidechain === true ? this.sidechain(record) : this.main).add(record, line, at, request);
   }

@@ -53,7 +53,12 @@ export function responseKey(record: Json, message: Json): string {
 }
 
 /** Adds what an assistant record says of its request. */
-export function noteRequest(requests: Map<string, Request>, record: Json, at: number): Request | undefined {
+export function noteRequest(
+  requests: Map<string, Request>,
+  record: Json,
+  at: number,
+  subagent: boolean,
+): Request | undefined {
   const message = objectOf(record.message);
   const shown = objectOf(message?.usage);
   if (!message || !shown || message.model === SYNTHETIC_MODEL) return undefined;
@@ -66,6 +71,7 @@ export function noteRequest(requests: Map<string, Request>, record: Json, at: nu
   const request = known ?? {
     key,
     requestId: stringOf(record.requestId),
+    subagent,
     usage: passes.usage,
     extras: passes.extras,
   };

@@ -4,7 +4,7 @@ import { Failure } from '../base/errors.ts';
 import { countOf, objectOf, type Json } from '../base/json.ts';
 
 export const FORK_VERSION = 1;
-export const FORK_HEADER = 'winnow-fork';
+export const FORK_MARK = 'winnow-fork';
 /** Marks a `usage` that is our estimate and not a bill. */
 export const ESTIMATE_KEY = 'winnow_estimate';
 

@@ -1,0 +1,62 @@
+// A decision, as changes to lines of the source.
+
+import { ensure } from '../base/lists.ts';
+import type { Block } from '../engine/conversation.ts';
+import { pointerText, pointerTo, stubNote, type Pointer } from '../engine/pointer.ts';
+import type { Edits } from '../policy/edits.ts';
+import { withInput } from '../policy/layout.ts';
+import type { Resumable } from './session.ts';
+
+export interface LineChange {
+  /** By call id: the new text, from the old, and the hash that the old must have. */
+  results: Map<string, { sha256: string; rewrite: (text: string) => string }>;
+  thinking: Set<string>;
+  /** The client reads how full it is from the last response's usage, and would compact a fork that kept it. */
+  usage?: { key: string; contextTokens: number; droppedOutputTokens: number };
+}
+
+export function changesFor(session: Resumable, edits: Edits, forkId: string): Map<number, LineChange> {
+  const { layout, filtered, transcript } = session;
+  const { turns } = layout.conversation;
+  const changes = new Map<number, LineChange>();
+  const at = ({ origin }: Block): LineChange =>
+    ensure(changes, origin, (): LineChange => ({ results: new Map(), thinking: new Set() }));
+
+  const pointers = new Map(filtered.pointers);
+  for (const { result, rule } of edits.removed) pointers.set(result.output, pointerTo(result, rule, forkId));
+  for (const [output, pointer] of pointers) {
+    at(output).results.set(output.callId, { sha256: output.sha256, rewrite: () => pointerText(pointer) });
+  }
+  for (const [{ output }, referents] of layout.planner.referents) {
+    const missing = referents.flatMap(
+      (referent): Pointer | [] => filtered.pointers.get(referent.output) ?? [],
+    );
+    const notes = missing.map(stubNote).join('');
+    if (notes)
+      at(output).results.set(output.callId, { sha256: output.sha256, rewrite: (text) => text + notes });
+  }
+
+  for (const block of [
+    ...filtered.thinking,
+    ...[...edits.thinkingGone].flatMap((turn) => turns[turn]!.reply),
+  ]) {
+    if (block.kind === 'thinking') at(block).thinking.add(block.id);
+  }
+
+  const last = turns.findLastIndex(({ reply }, turn) =>
+    reply.some(({ kind }) => kind !== 'thinking' || !edits.thinkingGone.has(turn)),
+  );
+  const key = turns[last]?.request?.key;
+  if (key !== undefined) {
+    const contextTokens = Math.max(1, Math.round(edits.tokensIn(withInput(last))));
+    const droppedOutputTokens = edits.thinkingGone.has(last)
+      ? Math.round(layout.turns[last]!.thinkingTokens)
+      : 0;
+    for (const block of turns[last]!.reply) at(block).usage = { key, contextTokens, droppedOutputTokens };
+  }
+
+  for (const [line, change] of [...changes]) {
+    for (const copy of transcript.earlierCopies.get(line) ?? []) changes.set(copy, change);
+  }
+  return changes;
+}

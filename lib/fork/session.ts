@@ -1,0 +1,47 @@
+// A session at the moment of a resume.
+
+import type { Models } from '../cost/models.ts';
+import { openTurn } from '../engine/conversation.ts';
+import { applyLedger, type Filtered } from '../ledger/filtered.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { Layout } from '../policy/layout.ts';
+import { currentOf, type Transcript } from '../transcript/read.ts';
+
+export interface Resumable {
+  transcript: Transcript;
+  layout: Layout;
+  filtered: Filtered;
+  /** The size of the next request, before the user's prompt. */
+  contextTokens: number;
+  cold: boolean;
+  expiresAt: number;
+}
+
+export interface Surroundings {
+  models: Models;
+  ledger: Ledger;
+  now: number;
+}
+
+export function asResumed(
+  transcript: Transcript,
+  modifiedAt: number,
+  { models, ledger, now }: Surroundings,
+): Resumable {
+  const conversation = currentOf(transcript);
+  const filtered = applyLedger(conversation, ledger);
+  const open = openTurn(conversation);
+  open.prompted = true;
+  open.sentAt = now;
+  if (Number.isNaN(open.previousAt)) open.previousAt = modifiedAt;
+  const layout = new Layout(conversation, { models });
+  const turn = layout.turns.length - 1;
+  return {
+    transcript,
+    layout,
+    filtered,
+    contextTokens: Math.round(layout.turns[turn]!.expectedTokens),
+    cold: layout.hasExpired(turn),
+    expiresAt: layout.expiresAt(turn),
+  };
+}

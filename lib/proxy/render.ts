@@ -1,0 +1,66 @@
+// A policy's edits, applied to a request body.
+
+import { isObject, listOf, stringifyExact, type Json } from '../base/json.ts';
+import { LOOK_BACK } from '../cost/cache.ts';
+import { replaceOutput, splitContent } from '../engine/content.ts';
+import { NEVER, type Result } from '../engine/conversation.ts';
+import { isThinking } from '../engine/digest.ts';
+import { assertPairing, pairingOf } from '../engine/pairing.ts';
+import { pointerText, stubNote, type Pointer } from '../engine/pointer.ts';
+import type { Edits } from '../policy/edits.ts';
+import { blocksIn, type Body } from './body.ts';
+import type { Breakpoints } from './breakpoints.ts';
+
+const pairing = (messages: Json[]): string => pairingOf(messages.flatMap(blocksIn));
+
+function rewriteResult({ messages }: Body, { output }: Result, rewrite: (text: string) => string): void {
+  const block = blocksIn(messages[output.origin]!).find(({ tool_use_id: id }) => id === output.callId)!;
+  const inner = listOf(block.content)
+    .filter(isObject)
+    .findLast(({ cache_control: control }) => control);
+  block.content = replaceOutput(block.content, rewrite(splitContent(block.content).text));
+  if (inner) block.cache_control ??= inner.cache_control;
+}
+
+function placeBreakpoints({ inputStarts, conversation }: Body, breakpoints: Breakpoints, edits: Edits): void {
+  const { turn } = edits;
+  if (edits.deferred.length > 0) breakpoints.endBefore(turn);
+  // The last request's entry ends before its batch if that was deferred, and before its reply if not.
+  const lastReply = conversation.turns[turn - 1]?.reply[0]?.origin ?? 0;
+  const lastEntry = edits.awaiting.length > 0 ? inputStarts[turn - 1]! : lastReply;
+  const outOfReach = breakpoints.distanceFrom(lastEntry) >= LOOK_BACK;
+  if (outOfReach && edits.firstCutTurn === NEVER) {
+    edits.anchor = NEVER;
+    breakpoints.addBefore(lastEntry);
+  } else if (edits.anchor !== NEVER) breakpoints.addBefore(inputStarts[edits.anchor]!);
+}
+
+export function renderBody(
+  body: Body,
+  breakpoints: Breakpoints,
+  edits: Edits,
+  pointers: Map<Result, Pointer>,
+): Buffer {
+  const { json, messages, conversation } = body;
+  const before = pairing(messages);
+
+  const emptied = new Set<Json>();
+  for (const turn of edits.thinkingGone) {
+    for (const origin of new Set(conversation.turns[turn]!.reply.map((block) => block.origin))) {
+      const message = messages[origin]!;
+      if (!Array.isArray(message.content)) continue;
+      message.content = message.content.filter((block) => !isThinking(block));
+      if (listOf(message.content).length === 0) emptied.add(message);
+    }
+  }
+  placeBreakpoints(body, breakpoints, edits);
+  for (const [result, pointer] of pointers) rewriteResult(body, result, () => pointerText(pointer));
+  for (const stub of edits.layout.planner.referents.keys()) {
+    const notes = edits.missingReferents(stub).map((result) => stubNote(pointers.get(result)!));
+    if (notes.length > 0) rewriteResult(body, stub, (text) => text + notes.join(''));
+  }
+
+  const kept = messages.filter((message) => !emptied.has(message));
+  assertPairing(before, pairing(kept));
+  return Buffer.from(stringifyExact({ ...json, messages: kept }));
+}

@@ -1,0 +1,167 @@
+// The loopback relay. It stands in the user's credential path: it logs no header, and must not be what breaks a run.
+
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Dispatcher } from 'undici';
+import { codeOf, Failure, messageOf } from '../base/errors.ts';
+import type { Rewrite, Rewriter } from './rewriter.ts';
+
+export interface ProxyOptions {
+  port: number;
+  upstream: URL;
+  dispatcher: Dispatcher;
+  rewriter: Pick<Rewriter, 'rewrite'>;
+  warn: (message: string) => void;
+}
+
+export interface Proxy {
+  url: string;
+  close: () => Promise<void>;
+}
+
+/** The API's own limit. A longer body is relayed as it comes, for the API to refuse. */
+const MAX_BODY_BYTES = 32 * 2 ** 20;
+const HOP_BY_HOP =
+  'connection keep-alive proxy-connection proxy-authorization proxy-authenticate te trailer transfer-encoding upgrade host expect'.split(
+    ' ',
+  );
+const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
+
+function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  const named = String(headers.connection ?? '')
+    .toLowerCase()
+    .split(/\s*,\s*/);
+  return Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !HOP_BY_HOP.includes(name) && !named.includes(name)),
+  );
+}
+
+function sendError(response: ServerResponse, status: number, type: string, message: string): void {
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ type: 'error', error: { type, message: `winnow filter: ${message}` } }));
+}
+
+/** A web page can reach loopback, by name or through a rebound host; the client is neither. */
+function refusalOf({ headers, url = '' }: IncomingMessage): string | undefined {
+  if (!OWN_HOST.test(headers.host ?? '')) return 'the Host header is not this machine';
+  if (headers.origin !== undefined) return 'requests from a browser are not relayed';
+  return url.startsWith('/') ? undefined : 'a request cannot choose its upstream';
+}
+
+async function receive(request: IncomingMessage): Promise<Buffer | Readable> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    if ((bytes += chunk.length) > MAX_BODY_BYTES) break;
+  }
+  if (bytes <= MAX_BODY_BYTES) return Buffer.concat(chunks, bytes);
+  return Readable.from(
+    (async function* () {
+      yield* chunks;
+      yield* request;
+    })(),
+  );
+}
+
+async function relay(
+  request: IncomingMessage,
+  response: ServerResponse,
+  options: ProxyOptions,
+): Promise<void> {
+  const { upstream, dispatcher, rewriter, warn } = options;
+  const { method = 'GET', url = '/' } = request;
+  const aborter = new AbortController();
+  response.once('close', () => response.writableFinished || aborter.abort());
+  const send = (body: Buffer | Readable): Promise<Dispatcher.ResponseData> => {
+    const headers = endToEnd(request.headers);
+    if (Buffer.isBuffer(body)) delete headers['content-length'];
+    const path = upstream.pathname.replace(/\/$/, '') + url;
+    return dispatcher.request({
+      origin: upstream.origin,
+      path,
+      method,
+      headers,
+      body,
+      signal: aborter.signal,
+    });
+  };
+  /** Our own trouble is reported, and the request goes on. */
+  const attempt = <T>(what: string, action: () => T): T | undefined => {
+    try {
+      return action();
+    } catch (error) {
+      // A parser's message quotes the body.
+      warn(`${what}: ${error instanceof SyntaxError ? 'it is not JSON' : messageOf(error)}`);
+      return undefined;
+    }
+  };
+
+  const original = await receive(request);
+  const isMessage =
+    method === 'POST' && /^\/v1\/messages(?:\?|$)/.test(url) && !request.headers['content-encoding'];
+  let rewrite: Rewrite | undefined;
+  if (isMessage && Buffer.isBuffer(original)) {
+    rewrite = attempt('a request went out untouched', () => rewriter.rewrite(original, request.headers));
+  }
+
+  let answer = await send(rewrite?.bytes ?? original);
+  if (rewrite && answer.statusCode === 400) {
+    await answer.body.dump();
+    answer = await send(original);
+    const session =
+      answer.statusCode < 300 ? attempt('the ledger was not written', rewrite.bypass) : undefined;
+    if (session)
+      warn(
+        `the API refused a rewritten request but took the original; session ${session} is left alone from now on`,
+      );
+  } else if (rewrite && answer.statusCode < 300) {
+    const { accepted } = rewrite;
+    const requestId = answer.headers['request-id'];
+    attempt('the ledger was not written', () =>
+      accepted(typeof requestId === 'string' ? requestId : undefined),
+    );
+  }
+
+  response.sendDate = false;
+  response.writeHead(answer.statusCode, endToEnd(answer.headers));
+  response.flushHeaders();
+  await pipeline(answer.body, response);
+}
+
+export async function startProxy(options: ProxyOptions): Promise<Proxy> {
+  const server = createServer(
+    { requestTimeout: 0, keepAliveTimeout: 0, noDelay: true },
+    (request, response) => {
+      const refusal = refusalOf(request);
+      if (refusal) return sendError(response, 403, 'permission_error', refusal);
+      relay(request, response, options).catch((error: unknown) => {
+        // Once the reply has begun, only a broken connection tells the client that it is incomplete.
+        if (response.headersSent || response.destroyed) response.destroy();
+        else
+          sendError(
+            response,
+            502,
+            'api_error',
+            `${options.upstream.origin} did not answer (${codeOf(error) ?? 'no connection'})`,
+          );
+      });
+    },
+  );
+  try {
+    await once(server.listen(options.port, '127.0.0.1'), 'listening');
+  } catch (error) {
+    const why = codeOf(error) === 'EADDRINUSE' ? 'is in use' : `cannot be used (${messageOf(error)})`;
+    throw new Failure(`port ${options.port} ${why}; choose another with --port`);
+  }
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: async () => {
+      server.close().closeAllConnections();
+      await options.dispatcher.destroy();
+    },
+  };
+}
