@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { Failure, messageOf } from '../../base/errors.ts';
+import { projectsFolder } from '../../base/paths.ts';
+import { Deeds } from '../../ledger/deeds.ts';
+import { SavingsTally } from '../../replay/savings.ts';
+import { renderSavings } from '../../report/savings.ts';
+import { findTranscripts } from '../../transcript/locate.ts';
+import { NotATranscript, readTranscript } from '../../transcript/read.ts';
+import type { SavingsOptions } from '../commands/savings.ts';
+import { report, warn, warnAll } from '../output.ts';
+import { modelsFrom } from '../pricing.ts';
+import { ledgerPath, transcriptsIn } from './inputs.ts';
+
+export function runSavings(paths: string[], options: SavingsOptions): void {
+  const ledger = ledgerPath(options);
+  if (!existsSync(ledger)) throw new Failure(`there is no ledger at ${ledger} yet; winnow filter writes it`);
+  const deeds = new Deeds(ledger);
+  if (deeds.all.length === 0 && deeds.damagedLines.length > 1)
+    throw new Failure(`${ledger} is not a winnow ledger`);
+  const tally = new SavingsTally(deeds, modelsFrom(options));
+  const { files, problems } = paths.length > 0 ? transcriptsIn(paths) : findTranscripts([projectsFolder()]);
+  warnAll(problems);
+  for (const { path } of deeds.byRequest.size > 0 ? files : []) {
+    try {
+      const { conversations, warnings } = readTranscript(path);
+      warnAll(warnings);
+      for (const conversation of conversations) tally.add(conversation);
+    } catch (error) {
+      if (!(error instanceof NotATranscript)) warn(messageOf(error));
+    }
+  }
+  const savings = tally.finish();
+  const { damagedLines } = deeds;
+  report(options.json, { ...savings, damagedLines }, () => renderSavings(savings, damagedLines));
+}

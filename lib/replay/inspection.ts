@@ -1,0 +1,88 @@
+// One session: what fills its context, what it cost, and where the cache missed.
+
+import { sumOf } from '../base/lists.ts';
+import type { Models } from '../cost/models.ts';
+import { contextTokens, usdOf } from '../cost/usage.ts';
+import type { Block, Request } from '../engine/conversation.ts';
+import { blockTokens, Layout, withInput } from '../policy/layout.ts';
+import type { Transcript } from '../transcript/read.ts';
+import { baselineOf } from './baseline.ts';
+import { spendOf, type MissCause } from './spend.ts';
+
+export interface Inspection {
+  requests: number;
+  billUsd: number;
+  /** The recorded size of the last request, which `parts` add up to. */
+  contextTokens: number;
+  parts: { name: string; tokens: number }[];
+  turns: { contextTokens: number; usd: number }[];
+  misses: { turn: number; at: string | null; tokens: number; usd: number; cause: MissCause }[];
+  unpriced: string[];
+}
+
+const PART_NAMES = { text: 'text', thinking: 'thinking', call: 'tool inputs', output: 'results' };
+
+export const billOf = ({ usage, extras }: Request, models: Models): number =>
+  sumOf([usage, ...extras], (pass) => {
+    const { price } = models.get(pass.model);
+    return price ? usdOf(price, pass) : 0;
+  });
+
+/** Only the total is recorded, so the estimated parts are scaled to fill it. */
+function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'parts'> {
+  const { turns } = layout.conversation;
+  const billed = turns.findLastIndex(({ request }) => request);
+  const last = billed < 0 ? turns.length - 1 : billed;
+  const estimates = new Map<string, number>();
+  for (const [index, { input, reply, results }] of turns.slice(0, last + 1).entries()) {
+    const tools = new Map<Block, string>(
+      results.map(({ output, call }) => [output, `results: ${call.tool}`]),
+    );
+    for (const block of index < last ? [...input, ...reply] : input) {
+      const name = tools.get(block) ?? PART_NAMES[block.kind];
+      estimates.set(name, (estimates.get(name) ?? 0) + blockTokens(block, layout.turns[index]!.recorded));
+    }
+  }
+  const total = Math.round(layout.tokens[withInput(last)]!);
+  const scale =
+    Math.max(0, total - layout.prefixTokens) / (sumOf(estimates.values(), (tokens) => tokens) || 1);
+  const parts = [...estimates]
+    .map(([name, tokens]) => ({ name, tokens: Math.floor(tokens * scale) }))
+    .filter(({ tokens }) => tokens > 0)
+    .sort((a, b) => b.tokens - a.tokens);
+  const prefix = { name: 'starting prefix', tokens: total - sumOf(parts, ({ tokens }) => tokens) };
+  return { contextTokens: total, parts: [prefix, ...parts] };
+}
+
+export function inspect({ conversations, current, requests }: Transcript, models: Models): Inspection {
+  const thread = conversations.filter(({ subagent }) => subagent === !current);
+  const layouts = thread.map((conversation) => new Layout(conversation, { models }));
+  const turns: Inspection['turns'] = [];
+  const misses: Inspection['misses'] = [];
+  for (const layout of layouts) {
+    for (const [turn, spend] of spendOf(layout, baselineOf(layout, { models })).entries()) {
+      const { request, sentAt } = layout.conversation.turns[turn]!;
+      if (!request || !spend) continue;
+      turns.push({ contextTokens: contextTokens(request.usage), usd: billOf(request, models) });
+      if (!spend.cause) continue;
+      const at = Number.isNaN(sentAt) ? null : new Date(sentAt).toISOString();
+      misses.push({
+        turn: turns.length,
+        at,
+        tokens: spend.missedTokens,
+        usd: spend.missUsd,
+        cause: spend.cause,
+      });
+    }
+  }
+  const used = new Set(requests.flatMap(({ usage, extras }) => [usage, ...extras].map(({ model }) => model)));
+  const last = layouts.at(-1);
+  return {
+    requests: requests.length,
+    billUsd: sumOf(requests, (request) => billOf(request, models)),
+    ...(last ? partsOf(last) : { contextTokens: 0, parts: [] }),
+    turns,
+    misses,
+    unpriced: [...used].filter((model) => !models.get(model).price),
+  };
+}

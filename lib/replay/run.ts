@@ -1,0 +1,70 @@
+// Spreads a corpus over the cores. Sheets are tallied in the order of their files, so the number of workers
+// changes no figure.
+
+import { sumOf } from '../base/lists.ts';
+import type { Found } from '../transcript/locate.ts';
+import { Tally } from './tally.ts';
+import { replayBatch, type Batch, type ReplayOptions, type Sheets } from './worker.ts';
+
+export interface Runner {
+  workers: number;
+  workerFile: string;
+  onProgress: (bytesDone: number) => void;
+}
+
+const BATCH_BYTES = 4 * 2 ** 20;
+/** Opening a file and setting up its policies costs about as much as reading this many bytes. */
+const FILE_BYTES = 8192;
+/** Below this, starting workers and warming each one up takes longer than it saves. */
+const POOL_FROM_BYTES = 32 * 2 ** 20;
+
+const weightOf = ({ bytes }: Found): number => bytes + FILE_BYTES;
+
+function batchesOf(files: readonly Found[]): Found[][] {
+  const batches: Found[][] = [];
+  let weight = Infinity;
+  for (const file of files) {
+    if (weight >= BATCH_BYTES) {
+      batches.push([]);
+      weight = 0;
+    }
+    batches.at(-1)!.push(file);
+    weight += weightOf(file);
+  }
+  return batches;
+}
+
+export async function replayFiles(
+  files: readonly Found[],
+  options: ReplayOptions,
+  runner: Runner,
+): Promise<{ tally: Tally; problems: string[] }> {
+  const batches = batchesOf(files);
+  const jobOf = (batch: Found[]): Batch => ({ paths: batch.map(({ path }) => path), options });
+  const threads = Math.min(runner.workers, batches.length);
+  const { default: Pool } =
+    threads > 1 && sumOf(files, weightOf) >= POOL_FROM_BYTES ? await import('tinypool') : {};
+  const pool =
+    Pool &&
+    new Pool({ filename: runner.workerFile, name: 'replayBatch', minThreads: threads, maxThreads: threads });
+  const pending = pool && batches.map((batch) => pool.run(jobOf(batch)) as Promise<Sheets> | undefined);
+  // Each is awaited in its turn. This only keeps a later failure from being reported before then.
+  for (const promise of pending ?? []) promise?.catch(() => undefined);
+
+  const tally = new Tally();
+  const problems: string[] = [];
+  let bytesDone = 0;
+  try {
+    for (const [index, batch] of batches.entries()) {
+      const done = (await pending?.[index]) ?? replayBatch(jobOf(batch));
+      if (pending) pending[index] = undefined;
+      for (const sheet of done.sheets) tally.add(sheet);
+      problems.push(...done.problems);
+      runner.onProgress((bytesDone += sumOf(batch, ({ bytes }) => bytes)));
+    }
+  } finally {
+    await pool?.destroy();
+  }
+  tally.finish();
+  return { tally, problems };
+}

@@ -1,0 +1,148 @@
+// The report of `prune`. `PruneReport` is also the shape of its JSON.
+
+import { ensure, share, sumOf } from '../base/lists.ts';
+import { counted, decimal, percent, plain, short, usd, whole } from './format.ts';
+import { table } from './table.ts';
+import { command, heading, lines, note, sections, wrap } from './text.ts';
+
+export interface Stripped {
+  toolUseId: string;
+  pointer: string;
+  rule: string;
+  bytes: number;
+  tool: string;
+}
+
+export interface Explained {
+  line: number;
+  tool: string;
+  subject: string;
+  bytes: number;
+  /** A rule's id if it goes, a guard's if that keeps it, or why else it stays. */
+  verdict: string;
+}
+
+export interface PruneReport {
+  status: 'written' | 'dry-run' | 'nothing' | 'refused';
+  source: { id: string; path: string };
+  fork?: { id: string; path: string; reused: boolean };
+  stripped: Stripped[];
+  /** The filter's pointers, which the fork carries so that it resumes without the proxy. */
+  carried: number;
+  contextTokens: { before: number; after: number };
+  cold: boolean;
+  trade?: {
+    S: number;
+    D: number;
+    breakEvenTurns: number;
+    paidOnceUsd: number | null;
+    earnedPerTurnUsd: number | null;
+  };
+  thinking: { blocks: number; tokens: number };
+  refusal?: { reason: 'warm' | 'thinking' | 'running'; message: string; commands: string[] };
+  /** With `--free`: the tokens that were asked for. */
+  wantedTokens?: number;
+  autoWouldFreeTokens?: number;
+  /** Set if the fork lies where the client does not look. */
+  copyTo?: string;
+  resume?: string;
+  explained?: Explained[];
+}
+
+export const ALLOWED_TOOL = 'Bash(winnow recover:*)';
+
+function byRule(stripped: readonly Stripped[], names: ReadonlyMap<string, string>): string {
+  const groups = new Map<string, Stripped[]>();
+  for (const item of stripped) ensure(groups, item.rule, () => []).push(item);
+  return table<[string, string]>(
+    [
+      { head: '', cell: ([id, name]) => `  ${id} ${name}`, kind: 'text' },
+      { head: '', cell: ([id]) => counted(groups.get(id)!.length, 'result'), kind: 'text' },
+      { head: '', cell: ([id]) => `${short(sumOf(groups.get(id)!, ({ bytes }) => bytes))} bytes` },
+    ],
+    [...names].filter(([id]) => groups.has(id)),
+  );
+}
+
+function money({ trade, cold }: PruneReport): string | undefined {
+  if (!trade) return undefined;
+  const { S, D, breakEvenTurns, paidOnceUsd: paid, earnedPerTurnUsd: earned } = trade;
+  const once =
+    paid === null ? '' : paid > 0 ? `It costs ${usd(paid)} once` : `It saves ${usd(-paid)} at once`;
+  return lines(
+    `S = ${whole(S)}   D = ${whole(D)}   T* = ${decimal(breakEvenTurns)}   cache ${cold ? 'cold' : 'warm'}`,
+    earned !== null && `${once}, and saves ${usd(earned)} on each later turn.`,
+  );
+}
+
+function summary(report: PruneReport, names: ReadonlyMap<string, string>): string {
+  const {
+    contextTokens: { before, after },
+    stripped,
+    thinking,
+    carried,
+    wantedTokens,
+  } = report;
+  return lines(
+    heading(
+      `Context: ${whole(before)} → ${whole(after)} tokens (${percent(share(before - after, before))} freed, estimated)`,
+    ),
+    stripped.length > 0 && byRule(stripped, names),
+    thinking.blocks > 0 &&
+      wrap(
+        `${counted(thinking.blocks, 'thinking block')} (${whole(thinking.tokens)} tokens, counted in D) went too: this model binds thinking to what came before it.`,
+        '  ',
+      ),
+    carried > 0 &&
+      wrap(
+        `The fork also carries ${counted(carried, 'pointer')} of the filter's, so it resumes without the proxy.`,
+        '  ',
+      ),
+    money(report),
+    wantedTokens !== undefined &&
+      before - after < wantedTokens - 1 &&
+      wrap(`That is all that may go: less than the ${whole(wantedTokens)} tokens asked for.`),
+  );
+}
+
+const explanation = (rows: Explained[]): string =>
+  table<Explained>(
+    [
+      { head: 'Line', cell: ({ line }) => String(line) },
+      { head: 'Bytes', cell: ({ bytes }) => whole(bytes) },
+      { head: 'Verdict', cell: ({ verdict }) => verdict, kind: 'text' },
+      { head: 'Call', cell: ({ tool, subject }) => plain(`${tool} ${subject}`), kind: 'elastic' },
+    ],
+    rows,
+  );
+
+function outcome(report: PruneReport, names: ReadonlyMap<string, string>): string {
+  const { status, fork, refusal, copyTo, resume } = report;
+  if (refusal)
+    return lines(money(report), wrap(`Refused: ${refusal.message}`), ...refusal.commands.map(command));
+  if (status === 'nothing')
+    return `Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`;
+  if (!fork) return sections(summary(report, names), 'A dry run: nothing was written.');
+  return sections(
+    summary(report, names),
+    lines(
+      `${fork.reused ? 'Already written' : 'Wrote'} ${plain(fork.path)}`,
+      copyTo && `The client does not look there: first copy it to ${plain(copyTo)}`,
+      'The original is untouched. Resume the fork with:',
+      command(resume!),
+    ),
+    note(`To let the model fetch a result back without asking, add: --allowedTools "${ALLOWED_TOOL}"`),
+  );
+}
+
+export function renderPrune(report: PruneReport, ruleNames: ReadonlyMap<string, string>): string {
+  const { explained, autoWouldFreeTokens: auto, contextTokens } = report;
+  return sections(
+    explained && explained.length > 0 && explanation(explained),
+    outcome(report, ruleNames),
+    auto !== undefined &&
+      wrap(
+        `For more room, --policy auto would free ${short(auto)} tokens (${percent(share(auto, contextTokens.before), 0)})${report.cold ? '' : ' once the cache is cold'}; --free ${Math.floor(100 * share(auto, contextTokens.before))}% takes that now, least risky first.`,
+      ),
+  );
+}
