@@ -17,7 +17,7 @@ export const json = (value: unknown): string =>
 export const quoted = (text: string): string =>
   /^[\w./:=@%+,-]+$/.test(text) ? text : `'${plain(text).replaceAll("'", "'\\''")}'`;
 
-const grouped = (digits: string): string => digits.replace(/\B(?=(?:\d{3})+(?:\.|$))/g, ',');
+const grouped = (digits: string): string => digits.replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?:\.|$))/g, ',');
 
 function fixed(value: number, digits: number, signed = false): string {
   const text = grouped(Math.abs(value).toFixed(digits));

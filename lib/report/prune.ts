@@ -71,7 +71,7 @@ function money({ trade, cold }: PruneReport): string | undefined {
     paid === null ? '' : paid > 0 ? `It costs ${usd(paid)} once` : `It saves ${usd(-paid)} at once`;
   return lines(
     `S = ${whole(S)}   D = ${whole(D)}   T* = ${decimal(breakEvenTurns)}   cache ${cold ? 'cold' : 'warm'}`,
-    earned !== null && `${once}, and saves ${usd(earned)} on each later turn.`,
+    earned !== null && `${once}; each later turn saves ${usd(earned)}.`,
   );
 }
 
@@ -131,7 +131,10 @@ function outcome(report: PruneReport, names: ReadonlyMap<string, string>): strin
       'The original is untouched. Resume the fork with:',
       command(resume!),
     ),
-    note(`To let the model fetch a result back without asking, add: --allowedTools "${ALLOWED_TOOL}"`),
+    lines(
+      note('To let the model fetch a result back without asking, add:'),
+      command(`--allowedTools "${ALLOWED_TOOL}"`),
+    ),
   );
 }
 

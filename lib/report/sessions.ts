@@ -35,7 +35,6 @@ export function renderSessionList(sessions: readonly SessionSummary[]): string {
       ],
       sessions,
     ),
-    '',
     note('Cutting a cold session costs nothing: winnow prune <session> [--policy auto]'),
   );
 }

@@ -37,7 +37,10 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
   const windows = [window];
   let pending: { nodes: Node[]; anchor: string | undefined } | undefined;
   const placePreserved = (): void => {
-    for (const node of pending?.nodes ?? []) window.carried.add(node) && window.nodes.push(node);
+    for (const node of pending?.nodes ?? []) {
+      window.carried.add(node);
+      window.nodes.push(node);
+    }
     pending = undefined;
   };
   let afterBoundary = false;

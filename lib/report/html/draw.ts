@@ -105,5 +105,5 @@ function configurationOf(spec: ChartSpec): ChartConfiguration<'bar'> | ChartConf
 
 const specs = JSON.parse(document.getElementById('charts')!.textContent) as ChartSpec[];
 for (const [index, canvas] of [...document.querySelectorAll('canvas')].entries()) {
-  new Chart(canvas, configurationOf(specs[index]!) as ChartConfiguration);
+  new Chart(canvas, configurationOf(specs[index]!));
 }
