@@ -2,6 +2,7 @@
 
 import { hash } from 'node:crypto';
 import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
 import type { Block, Call, Output, Text } from './conversation.ts';
 import { POINTER_PREFIX } from './pointer.ts';
@@ -11,6 +12,8 @@ import type { Words } from './words.ts';
 
 /** An image is billed by its pixels, not by its base64: about this many bytes of text. */
 const MEDIA_BYTES = 4000;
+/** A field's name and punctuation in a call's input, on average. */
+const FIELD_BYTES = 15;
 const NO_COMMAND: readonly string[] = [];
 const NUMBERED_LINE = /^ *(\d+)[→\t]/;
 const STUB = /^(?:File unchanged since last read|Wasted call — file unchanged)/;
@@ -75,8 +78,7 @@ export class Digester {
   }
 
   private text(texts: string[], origin: number): Text {
-    let bytes = 0;
-    for (const text of texts) bytes += Buffer.byteLength(text);
+    const bytes = sumOf(texts, (text) => Buffer.byteLength(text));
     return { kind: 'text', bytes, origin, words: this.words?.scan(texts) ?? -1 };
   }
 
@@ -112,13 +114,17 @@ export class Digester {
     const input = objectOf(block.input) ?? {};
     const tool = stringOf(block.name) ?? '';
     const commands = tool === 'Bash' ? commandsOf(stringOf(input.command) ?? '') : [];
-    const [first] = commands;
+    const first = commands[0];
+    const texts = stringsIn(input);
     const ranged = input.offset !== undefined || input.limit !== undefined;
     const call: Call = {
       kind: 'call',
-      bytes: tool.length + Buffer.byteLength(JSON.stringify(input)),
+      bytes:
+        tool.length +
+        FIELD_BYTES * Object.keys(input).length +
+        sumOf(texts, (text) => Buffer.byteLength(text)),
       origin,
-      words: this.words?.scan(stringsIn(input)) ?? -1,
+      words: this.words?.scan(texts) ?? -1,
       id: stringOf(block.id) ?? '',
       tool,
       path: stringOf(input.file_path) ?? '',

@@ -1,12 +1,27 @@
 // The distinctive things in a text, as 32-bit hashes: identifiers, file names and whole lines.
+// This runs over a quarter of every transcript's bytes, so it reads bytes and makes no strings.
 
 const MIN_WORD = 8;
 const MIN_LINE = 30;
+const EXTENSIONS =
+  'js jsx ts tsx mjs cjs mts cts py go rs rb ex exs java kt swift php cs c h cpp hpp sh md txt json jsonl yml yaml toml xml html css scss sql tex vue';
 
 /** A hash's lowest bit says what it stands for. */
 const NAME: number = 0;
 const LINE = 1;
 export const isLine = (word: number): boolean => (word & LINE) !== 0;
+
+const TAB = 0x09;
+const NEWLINE = 0x0a;
+const SPACE = 0x20;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const DOT = 0x2e;
+const SLASH = 0x2f;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
+/** The first of the three bytes of `→`. */
+const ARROW = 0xe2;
 
 const LOWER = 1;
 const UPPER = 2;
@@ -15,43 +30,43 @@ const UNDERSCORE = 8;
 const HYPHEN = 16;
 /** Set on a word, never on a byte: a capital after a small letter. */
 const HUMP = 32;
-const LETTER = LOWER | UPPER;
 
-const [TAB, NEWLINE, SPACE, PLUS, MINUS, DOT, SLASH, COLON, BACKSLASH] = Buffer.from('\t\n +-./:\\');
-const ARROW_LEAD = Buffer.from('→')[0];
+const CLASSES = new Uint8Array(256).fill(LOWER, 0x61, 0x7b).fill(UPPER, 0x41, 0x5b).fill(DIGIT, 0x30, 0x3a);
+CLASSES[0x5f] = UNDERSCORE;
+CLASSES[MINUS] = HYPHEN;
 
-const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) =>
-  [/[a-z]/, /[A-Z]/, /\d/, /_/, /-/].reduce(
-    (kind, pattern, bit) => (pattern.test(String.fromCharCode(byte)) ? 1 << bit : kind),
-    0,
-  ),
+/** By byte: how long the word before it must be for the scan to stop there. Word bytes have the sign bit too. */
+const STOPS = Int32Array.from(CLASSES, (kind, byte) =>
+  kind ? -1 : byte === NEWLINE ? 0 : byte === DOT ? 1 : MIN_WORD,
 );
-const EXTENSION =
-  /^(?:[cm]?[jt]sx?|py|go|rs|rb|exs?|java|kt|swift|php|cs|[ch](?:pp)?|sh|md|txt|jsonl?|ya?ml|toml|xml|html|s?css|sql|tex|vue)$/;
+
+/** Up to six small letters as one number. */
+const packed = (code: number, byte: number): number => (code << 5) | (byte & 31);
+const KNOWN_EXTENSIONS = new Set(EXTENSIONS.split(' ').map((name) => Buffer.from(name).reduce(packed, 0)));
 
 /** Where a line's own text starts: after `12→`, `12\t`, grep's `file:12:`, a diff's sign, and indentation. */
 function contentStart(bytes: Buffer, start: number, end: number): number {
   let at = start;
   while (bytes[at] === SPACE) at++;
-  let digits = at;
-  for (let scan = at; scan < end && bytes[scan]! > SPACE!; scan++) {
+  for (let scan = at, digitsFrom = at; scan < end; scan++) {
     const byte = bytes[scan]!;
     if (CLASSES[byte] === DIGIT) continue;
-    if (scan > digits && (byte === COLON || byte === MINUS || byte === ARROW_LEAD)) {
-      at = scan + (byte === ARROW_LEAD ? 3 : 1);
-      digits = -1;
+    const endsNumber =
+      byte === COLON || byte === MINUS || byte === ARROW || (byte === TAB && digitsFrom === at);
+    if (scan > digitsFrom && endsNumber) {
+      at = scan + (byte === ARROW ? 3 : 1);
       break;
     }
-    digits = byte === COLON ? scan + 1 : end;
-  }
-  if (digits === at) {
-    while (CLASSES[bytes[digits]!] === DIGIT) digits++;
-    if (bytes[digits] === TAB) at = digits;
+    if (byte <= SPACE) break;
+    digitsFrom = byte === COLON ? scan + 1 : end;
   }
   if (bytes[at] === PLUS || bytes[at] === MINUS) at++;
-  while (at < end && bytes[at]! <= SPACE!) at++;
+  while (at < end && bytes[at]! <= SPACE) at++;
   return at;
 }
+
+let scratch = Buffer.allocUnsafeSlow(0);
+let scratchView = new DataView(scratch.buffer);
 
 export class Words {
   /** Runs of hashes, each after its length. A handle is the index of a length. */
@@ -59,7 +74,6 @@ export class Words {
   /** The text behind each hash, kept only for `--explain`. */
   readonly texts: Map<number, string> | undefined;
   private used = 0;
-  private static scratch = Buffer.allocUnsafeSlow(2 ** 16);
 
   constructor(keepTexts = false) {
     this.texts = keepTexts ? new Map() : undefined;
@@ -75,71 +89,82 @@ export class Words {
     this.push(0);
     for (const text of texts) {
       if (text.length < MIN_WORD) continue;
-      if (Words.scratch.length < 3 * text.length + 1)
-        Words.scratch = Buffer.allocUnsafeSlow(3 * text.length + 1);
-      const bytes = Words.scratch;
-      const length = bytes.write(text);
-      bytes[length] = NEWLINE!;
-      this.scanLines(bytes, length);
+      if (scratch.length < 3 * text.length + 2) {
+        scratch = Buffer.allocUnsafeSlow(Math.max(2 ** 16, 3 * text.length + 2));
+        scratchView = new DataView(scratch.buffer);
+      }
+      // A newline on either side, so that no look at a neighbour runs off the text.
+      const end = 1 + scratch.write(text, 1);
+      scratch[0] = scratch[end] = NEWLINE;
+      this.scanBytes(scratch, end);
     }
     this.hashes[handle] = this.used - handle - 1;
     return handle;
   }
 
-  private scanLines(bytes: Buffer, length: number): void {
-    for (let at = 0, lineStart = 0; at <= length; at++) {
-      let kind = CLASSES[bytes[at]!]!;
-      if (kind !== 0) {
-        const start = at;
-        let kinds = kind;
-        for (let previous = kind; (kind = CLASSES[bytes[++at]!]!) !== 0; previous = kind) {
-          kinds |= kind | (((previous & LOWER) << 5) & (kind << 4));
+  /** It has one branch, seldom taken: a branch at every word's edge is mispredicted, and doubles the time. */
+  private scanBytes(bytes: Buffer, end: number): void {
+    const stops = STOPS;
+    let lineStart = 1;
+    let run = 0;
+    for (let at = 1; at <= end; at++) {
+      const byte = bytes[at]!;
+      const stop = stops[byte]!;
+      if (run >= (stop & 0x3fffffff)) {
+        if (byte === DOT) this.file(bytes, at - run, at);
+        if (run >= MIN_WORD) this.word(bytes, at - run, at);
+        if (byte === NEWLINE) {
+          if (at - lineStart >= MIN_LINE) this.line(bytes, lineStart, at);
+          lineStart = at + 1;
         }
-        if (at - start >= MIN_WORD || bytes[at] === DOT) this.word(bytes, start, at, kinds);
       }
-      if (bytes[at] !== NEWLINE) continue;
-      if (at - lineStart >= MIN_LINE) this.line(bytes, lineStart, at);
-      lineStart = at + 1;
+      run = (run + 1) & (stop >> 31);
     }
   }
 
-  private word(bytes: Buffer, start: number, end: number, kinds: number): void {
-    if ((kinds & LETTER) === 0 || bytes[start] === MINUS) return;
-    if (bytes[end] === DOT) {
-      let stop = end + 1;
-      while (CLASSES[bytes[stop]!] === LOWER) stop++;
-      const mayBeFile = stop - end <= 6 && stop > end + 1 && CLASSES[bytes[stop]!] === 0;
-      if (mayBeFile && EXTENSION.test(bytes.toString('latin1', end + 1, stop))) this.file(bytes, start, stop);
-      if (end - start < MIN_WORD) return;
-    }
+  private word(bytes: Buffer, start: number, end: number): void {
+    const kinds = kindsOf(bytes, start, end);
     // Hyphenated words are mostly prose, unless they are part of a path.
     const inPath = bytes[start - 1] === SLASH || bytes[end] === SLASH || bytes[start - 1] === BACKSLASH;
-    if (kinds & (HUMP | UNDERSCORE | DIGIT) || (kinds & HYPHEN && inPath)) this.add(bytes, start, end);
+    if (kinds & (HUMP | UNDERSCORE | DIGIT) || (kinds & HYPHEN && inPath)) this.add(start, end, NAME);
   }
 
   /** A file's name, and the name with its folder: paths are written both absolute and relative. */
-  private file(bytes: Buffer, start: number, end: number): void {
-    if (end - start >= MIN_WORD) this.add(bytes, start, end);
-    if (start < 2 || bytes[start - 1] !== SLASH) return;
+  private file(bytes: Buffer, start: number, dot: number): void {
+    let end = dot + 1;
+    let code = 0;
+    while (end - dot <= 5 && CLASSES[bytes[end]!] === LOWER) code = packed(code, bytes[end++]!);
+    if (
+      code === 0 ||
+      CLASSES[bytes[end]!] !== 0 ||
+      !KNOWN_EXTENSIONS.has(code) ||
+      !kindsOf(bytes, start, dot)
+    )
+      return;
+    if (end - start >= MIN_WORD) this.add(start, end, NAME);
+    if (bytes[start - 1] !== SLASH) return;
     let folder = start - 1;
-    while (folder > 0 && CLASSES[bytes[folder - 1]!] !== 0) folder--;
-    if (folder < start - 2 && end - folder >= MIN_WORD) this.add(bytes, folder, end);
+    while (CLASSES[bytes[folder - 1]!] !== 0) folder--;
+    if (folder < start - 2 && end - folder >= MIN_WORD) this.add(folder, end, NAME);
   }
 
   private line(bytes: Buffer, lineStart: number, lineEnd: number): void {
     const start = contentStart(bytes, lineStart, lineEnd);
     let end = lineEnd;
-    while (end > start && bytes[end - 1]! <= SPACE!) end--;
-    if (end - start >= MIN_LINE) this.add(bytes, start, end, LINE);
+    while (end > start && bytes[end - 1]! <= SPACE) end--;
+    if (end - start >= MIN_LINE) this.add(start, end, LINE);
   }
 
-  private add(bytes: Buffer, start: number, end: number, kind = NAME): void {
-    let hash = 0x811c9dc5 | 0;
-    for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
+  /** Hashes four bytes at a time. The last four overlap the rest, as there are always at least eight. */
+  private add(start: number, end: number, kind: number): void {
+    const view = scratchView;
+    let hash = end - start;
+    for (let at = start; at < end - 4; at += 4) hash = mix(hash, view.getInt32(at, true));
+    hash = mix(hash, view.getInt32(end - 4, true));
     // Never zero, which marks an empty slot in the table that these go into.
     const word = (hash & ~LINE || 2) | kind;
     this.push(word);
-    this.texts?.set(word, bytes.toString('utf8', start, Math.min(end, start + 100)));
+    this.texts?.set(word, scratch.toString('utf8', start, Math.min(end, start + 100)));
   }
 
   private push(value: number): void {
@@ -150,4 +175,21 @@ export class Words {
     }
     this.hashes[this.used++] = value;
   }
+}
+
+function mix(hash: number, value: number): number {
+  const product = Math.imul(hash ^ value, 0x85ebca6b);
+  const again = Math.imul(product ^ (product >>> 15), 0xc2b2ae35);
+  return again ^ (again >>> 16);
+}
+
+/** The kinds of byte in a word; 0 if it is a number or an option. */
+function kindsOf(bytes: Buffer, start: number, end: number): number {
+  let kinds = 0;
+  for (let at = start, previous = 0; at < end; at++) {
+    const kind = CLASSES[bytes[at]!]!;
+    kinds |= kind | (((previous & LOWER) << 5) & (kind << 4));
+    previous = kind;
+  }
+  return kinds & (LOWER | UPPER) && bytes[start] !== MINUS ? kinds : 0;
 }

@@ -1,7 +1,7 @@
 // The bill that policies are compared with: the recorded usage, or that usage under another model or TTL.
 
 import { TTL_MS, type Ttl } from '../cost/arithmetic.ts';
-import { cachedTokens, ttlOf, writtenTokens, type Usage } from '../cost/usage.ts';
+import { cachedTokens, ttlOf, type Usage } from '../cost/usage.ts';
 import type { Layout, Lens } from '../policy/layout.ts';
 
 /** Reading this much less than the last request cached is a miss, not rounding. */
@@ -15,14 +15,16 @@ export function missedTokens(usage: Usage, previous: Usage | undefined): number 
 
 /** The same tokens, with `read` of the cached ones read and the rest written at this TTL. */
 function rebilled(usage: Usage, ttl: Ttl, read: number): Usage {
+  const { model, at, input, output, fast, usOnly } = usage;
   const written = cachedTokens(usage) - read;
-  return { ...usage, read, write5m: ttl === '5m' ? written : 0, write1h: ttl === '1h' ? written : 0 };
+  const write5m = ttl === '5m' ? written : 0;
+  return { model, at, input, write5m, write1h: written - write5m, read, output, fast, usOnly };
 }
 
 /** A pass as the lens prices it, where nothing is known of the gap before it. */
 export function throughLens(usage: Usage, { asModel, ttl }: Lens): Usage {
   const priced = asModel ? { ...usage, model: asModel.id, at: Infinity } : usage;
-  return ttl && writtenTokens(usage) > 0 ? rebilled(priced, ttl, usage.read) : priced;
+  return ttl && usage[ttl === '5m' ? 'write1h' : 'write5m'] > 0 ? rebilled(priced, ttl, usage.read) : priced;
 }
 
 /** Each turn's usage under the lens. A changed TTL turns hits into misses, or back, by the real gaps. */
