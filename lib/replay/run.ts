@@ -42,7 +42,7 @@ export async function replayFiles(
   const batches = batchesOf(files);
   const jobOf = (batch: Found[]): Batch => ({ paths: batch.map(({ path }) => path), options });
   const threads = Math.min(runner.workers, batches.length);
-  const { default: Pool } =
+  const { Tinypool: Pool } =
     threads > 1 && sumOf(files, weightOf) >= POOL_FROM_BYTES ? await import('tinypool') : {};
   const pool =
     Pool &&

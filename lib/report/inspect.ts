@@ -56,7 +56,15 @@ export function renderInspection(report: InspectReport): string {
   const delegated = subagents.requests > 0 ? `, and ${usd(subagents.billUsd)} in subagents` : '';
   return sections(
     lines(
-      heading(`${shortId(id)}  ${plain(title).slice(0, 70)}`),
+      heading(
+        table<string>(
+          [
+            { head: '', cell: () => shortId(id), kind: 'text' },
+            { head: '', cell: plain, kind: 'elastic' },
+          ],
+          [title],
+        ),
+      ),
       wrap(`${counted(requests, 'request')}: ${usd(billUsd)} API-equivalent${delegated}.`),
       unpriced.length > 0 &&
         wrap(`Not priced: ${plain(unpriced.join(', '))}. Give prices with --prices FILE.`),
