@@ -20,9 +20,14 @@ function reminderStart(text: string): number {
   if (!endsInReminder(text)) return text.length;
   // The first tag on a line of its own: a later one may be quoted inside the user's words.
   const newline = text.indexOf(`\n${OPEN}`);
-  if (newline >= 0) return text[newline - 1] === '\n' ? newline - 1 : newline;
-  const inline = text.lastIndexOf(OPEN);
-  return inline >= 0 ? inline : text.length;
+  let start = newline < 0 ? text.length : text[newline - 1] === '\n' ? newline - 1 : newline;
+  // Any just before it began the text, or in mid-line.
+  while (endsInReminder(text.slice(0, start))) {
+    const inline = text.lastIndexOf(OPEN, start - 1);
+    if (inline < 0) break;
+    start = inline;
+  }
+  return start;
 }
 
 export function splitContent(content: unknown): Content {

@@ -10,7 +10,7 @@ export interface Command {
 const TOKEN = new RegExp(
   [
     /#.*/, // comment
-    /<<-?[ \t]*\\?['"]?([\w.-]+)['"]?/, // 1: a here-document's end marker
+    /<<-?[ \t]*\\?['"]?([A-Za-z_][\w.-]*)['"]?/, // 1: a here-document's end marker; `1<<20` is a shift
     /(\d?>>?|&>>?|<<<|<)(?!\()[ \t]*(&[\d-]+|"[^"]*"|'[^']*'|[^\s;&|()]+)/, // 2, 3: a redirection and its target
     /([;&|()\n])/, // 4: the end of a command
     /\\\n/, // a continued line

@@ -16,6 +16,10 @@ const DISPATCHERS = set(
 );
 const CHECK_TASK =
   /^(?:t|tests?|build|lint|type-?check|check|vet|clippy|nextest|compile|verify)(?:[:_-].*)?$/;
+/** `bun build-index.ts` runs a file, not a task. */
+const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+/** With these, the output is the answer that was wanted, not a verdict. */
+const ASKS = /^--?(?:help|version|bench(?:=.*)?|list|listTests|collect-only|co|showConfig|print-config)$/;
 /** Programs that run the rest of their arguments, and the word that they need first, if any. */
 const RUNNERS = new Map([
   ['npx', ''],
@@ -28,29 +32,42 @@ const RUNNERS = new Map([
   ['bundle', 'exec'],
 ]);
 const VALUED = set(
-  '-C -F -f -j -p --filter --prefix --cwd --dir --workspace --package --with --project --python',
+  '-C -F -f -j -p --filter --prefix --cwd --dir --workspace --package --with --project --python --extra --group',
 );
+const PYTHON_VALUED = set('-W -X');
+const NODE_VALUED = set('-r --require --import --loader --test-reporter');
 
-export function isVerification([program = '', ...rest]: readonly string[]): boolean {
-  const name = program.replace(/@[^@/]*$/, '');
-  if (CHECKERS.has(name)) return !rest.some((word) => word === '--version' || word === '--help');
-  if (/^python[\d.]*$/.test(name)) return rest[0] === '-m' && isVerification(rest.slice(1));
-  if (name === 'node') return rest.includes('--test');
+/** The interpreter's own options: what follows the script's name belongs to the script. */
+const leadingOptions = (words: string[], valued: ReadonlySet<string>): string[] =>
+  words.slice(0, words.length - afterOptions(words, valued).length);
+
+function checks([program = '', ...rest]: readonly string[]): boolean {
+  // Behind a runner, it can still be `.venv/bin/pytest` or `@biomejs/biome@2`.
+  const name = program.slice(program.lastIndexOf('/') + 1).replace(/@[^@]*$/, '');
+  if (CHECKERS.has(name)) return true;
+  if (/^python[\d.]*$/.test(name))
+    return leadingOptions(rest, PYTHON_VALUED).at(-1) === '-m' && checks(afterOptions(rest, PYTHON_VALUED));
+  if (name === 'node') return leadingOptions(rest, NODE_VALUED).includes('--test');
   if (name === 'prettier' || name === 'black') return rest.includes('--check');
 
   const lead = RUNNERS.get(name);
   if (lead === undefined && !DISPATCHERS.has(name)) return false;
   const operands = afterOptions(rest, VALUED);
-  if (lead === '') return isVerification(operands);
+  if (lead === '') return checks(operands);
   const [first = ''] = operands;
   const tail = afterOptions(operands.slice(1), VALUED);
-  if (lead !== undefined) return first === lead && isVerification(tail);
-  if (first === 'exec' || first === 'dlx' || first === 'x') return isVerification(tail);
+  if (lead !== undefined) return first === lead && checks(tail);
+  if (first === 'exec' || first === 'dlx' || first === 'x') return checks(tail);
+  if (first === 'clean') return checks([name, ...tail]);
+  if (first === 'workspace') return checks([name, ...tail.slice(1)]);
   // `go run` and `cargo run` start a program, whatever its name.
   if (first === 'run' && (name === 'go' || name === 'cargo')) return false;
   const task = first === 'run' || first === 'run-script' ? (tail[0] ?? '') : first;
-  return CHECK_TASK.test(task) || CHECKERS.has(task);
+  return (CHECK_TASK.test(task) && !SCRIPT_FILE.test(task)) || CHECKERS.has(task);
 }
+
+export const isVerification = (words: readonly string[]): boolean =>
+  checks(words) && !words.some((word) => ASKS.test(word));
 
 // Generous on purpose: a false alarm only keeps a result.
 const FAILURE = new RegExp(
@@ -60,7 +77,12 @@ const FAILURE = new RegExp(
     /(?:\b[Ff]ail(?:ed|ures)|\bErrors|[#ℹ] fail):? +[1-9]/,
     /^[ \t]*(?:\[[\w:-]+\] +)?(?:\*\* \(|not ok\b|panic:|fatal\b|\w*(?:[Ee]rror|Exception)\b|Failed\b|E {3}|npm (?:ERR!|error))/,
     /\berror(?: TS\d+|\[E\d+\])|[:)] (?:fatal )?error\b|^[ \t]+\d+:\d+ +error\b/,
-    /\S\.\w{1,4}:\d+:\d+: /,
+    // A linter's finding, but not a C compiler's warning, which leaves the build passing.
+    /\S\.\w{1,4}:\d+:\d+: (?!note: |warning: .{0,200}\[-W)/,
+    // What is left of a failure when `head` cuts the summary off: a numbered case, pytest's progress, a panic.
+    /^ {2,4}\d+\) \S|^(?:\S+\.py )?[.sx]*[FE][.sxFE]* +\[ *\d+%\]|' (?:\(\d+\) )?panicked at /,
+    // The run never started, or never ended.
+    /No module named|No such file or directory|Segmentation fault|\bERR_PNPM|\b(?:Killed|Terminated)(?:: \d+)?$|Command timed out/,
     /\*\*\* \[|[✗✘✖✕×❌●] /,
     /\b(?:[Ee]xit(?:ed)?|EXIT)(?: with)?(?: code| status)?[:= ] ?[1-9]/,
     /\b(?:[Bb]uild|[Cc]ompilation|[Tt]ests?|[Cc]ommand|task) failed\b|command not found|[Ww]ould reformat|Code style issues/,
