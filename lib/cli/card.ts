@@ -20,8 +20,8 @@ export const CARD_OPTIONS = {
 
 /** The list prices, and the same at the hit rate. */
 export function cardOf(options: Arguments<typeof CARD_OPTIONS>): { listed: Card; card: Card } {
-  const model =
-    options.model === undefined ? undefined : pricedModel(modelsFrom(options), options.model, '--model');
+  const models = modelsFrom(options);
+  const model = options.model === undefined ? undefined : pricedModel(models, options.model, '--model');
   const listed = {
     alpha: options.alpha ?? ALPHA[options.ttl ?? '1h'],
     beta: options.beta ?? model?.beta ?? DEFAULT_BETA,

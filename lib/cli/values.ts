@@ -6,11 +6,14 @@ export type Parse<T> = (text: string, option: string) => T;
 
 const NUMBER = /^([-+]?(?:\d{1,3}(?:[,_ ]\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d+)?) ?([km%]?)$/i;
 const SCALES: Record<string, number> = { '': 1, k: 1e3, m: 1e6, '%': 0.01 };
+/** Far past any real value, and keeps every product and quotient finite. */
+const LARGEST = 1e12;
 const PERIOD_MS: Record<string, number> = { h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 function numberIn(text: string, option: string, suffixes: string, example: string): number {
   const [, digits = '', suffix = ''] = NUMBER.exec(text.trim().toLowerCase()) ?? [];
-  const value = Number(digits.replace(/[,_ ]/g, '')) * SCALES[suffix]!;
+  // Rounded, or 16.1k would be 16100.000000000002 and no whole number.
+  const value = Number((Number(digits.replace(/[,_ ]/g, '')) * SCALES[suffix]!).toPrecision(15));
   if (
     !/\d/.test(digits) ||
     /^[-+]?0,/.test(digits) ||
@@ -19,6 +22,8 @@ function numberIn(text: string, option: string, suffixes: string, example: strin
   ) {
     throw badUsage(`${option} takes a number, such as ${example}, not "${text}"`);
   }
+  if (Math.abs(value) > LARGEST) throw badUsage(`${option} ${text} is too large`);
+  if (value !== 0 && Math.abs(value) < 1 / LARGEST) throw badUsage(`${option} ${text} is too small`);
   return value;
 }
 
@@ -81,7 +86,7 @@ export const room: Parse<{ share: number } | { tokens: number }> = (value, optio
 export const moment =
   (edge: 'start' | 'end'): Parse<number> =>
   (value, option) => {
-    const [, length, unit = ''] = /^(\d+)([hdw])$/.exec(value) ?? [];
+    const [, length, unit = ''] = /^(\d{1,5})([hdw])$/.exec(value) ?? [];
     if (length) return Date.now() - Number(length) * PERIOD_MS[unit]!;
     const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(value) ?? [];
     const date = new Date(`${day}T${time ?? '00:00'}`);

@@ -3,7 +3,7 @@
 import type { BreakEven, Card } from '../cost/arithmetic.ts';
 import { counted, decimal, percent, whole } from './format.ts';
 import { table } from './table.ts';
-import { bar, colour, heading, lines, note, sections, wrap } from './text.ts';
+import { bar, colour, heading, lines, note, sections, WIDTH, wrap } from './text.ts';
 
 export interface BreakEvenReport extends BreakEven, Card {
   S: number;
@@ -28,22 +28,26 @@ export interface ThresholdRow extends Card {
 
 const cardText = ({ alpha, beta }: Card): string => `α = ${decimal(alpha, 4)}, β = ${decimal(beta, 4)}`;
 
+/** Rounds up, but not for floating-point dust. */
+const roundUp = (value: number): number => Math.ceil(value - 1e-9);
+
 export function renderBreakEven(report: BreakEvenReport): string {
   const { S, D, cold, turns, paidOnce, earnedPerTurn, afterTurns } = report;
-  const horizon = afterTurns?.turns ?? Math.max(10, Math.ceil(turns));
+  const horizon = afterTurns?.turns ?? Math.max(10, roundUp(turns));
   const rows: [string, number][] = [
     [paidOnce < 0 ? 'Saved at once' : 'Paid once', -paidOnce],
     ['Earned each later turn', earnedPerTurn],
     [`Earned in ${counted(horizon, 'turn')}`, earnedPerTurn * horizon],
   ];
   const longest = Math.max(...rows.map(([, value]) => Math.abs(value)));
+  const cells = Math.min(36, WIDTH - rows[2]![0].length - whole(longest).length - 4);
   const verdict =
-    turns <= 0
+    roundUp(turns) <= 0
       ? 'The cut pays at once'
-      : `The cut pays after ${counted(Math.ceil(turns - 1e-9), 'more turn')}`;
+      : `The cut pays after ${counted(roundUp(turns), 'more turn')}`;
   return sections(
     lines(
-      heading(`T* = ${decimal(turns)}. ${verdict}${cold ? ': the cache has expired' : ''}.`),
+      heading(wrap(`T* = ${decimal(turns)}. ${verdict}${cold ? ': the cache has expired' : ''}.`)),
       wrap(`It removes D = ${whole(D)} of S = ${whole(S)} cached tokens, at ${cardText(report)}.`),
     ),
     table<[string, number]>(
@@ -52,7 +56,7 @@ export function renderBreakEven(report: BreakEvenReport): string {
         { head: '', cell: ([, value]) => whole(Math.abs(value)) },
         {
           head: '',
-          cell: ([, value]) => colour[value < 0 ? 'red' : 'green'](bar(Math.abs(value) / longest, 36)),
+          cell: ([, value]) => colour[value < 0 ? 'red' : 'green'](bar(Math.abs(value) / longest, cells)),
           kind: 'text',
         },
       ],
@@ -66,7 +70,7 @@ export function renderBreakEven(report: BreakEvenReport): string {
   );
 }
 
-function thresholdTable(rows: ThresholdRow[]): string {
+function thresholdTable(rows: ThresholdRow[], depth: number): string {
   return sections(
     heading('f*: the fraction of the context that a cut must remove, with N calls to come'),
     table<ThresholdRow>(
@@ -85,7 +89,29 @@ function thresholdTable(rows: ThresholdRow[]): string {
       ],
       rows,
     ),
+    lines(
+      rows.some(({ callsForSelfGc }) => callsForSelfGc === null) &&
+        note('none: a cut of 0.3 pays on the first call.'),
+      depth > 0 &&
+        note(`Only ${decimal(1 - depth, 3)} lies after the first edit, so no cut can remove more.`),
+    ),
   );
+}
+
+function thresholdSentence(report: ThresholdReport, fraction: number, calls: number): string {
+  const room = 1 - report.depth;
+  if (fraction > room + 1e-9)
+    return `No cut pays: it would have to remove ${percent(fraction)} of the context, and only ${percent(room)} lies after the first edit.`;
+  const cut = fraction === 0 ? 'Any cut' : `A cut of ${percent(fraction)} of the context`;
+  return `${cut} pays with ${counted(roundUp(calls), 'call')} to come, at ${cardText(report)}.`;
+}
+
+function crossoverSentence({ compression, hitRate }: NonNullable<ThresholdReport['crossover']>): string {
+  if (hitRate === null) return 'These prices have no cache discount, so the hit rate does not matter.';
+  const compressing = `${decimal(compression)}-fold compression`;
+  if (hitRate > 1 || hitRate < 0)
+    return `At any hit rate, ${compressing} costs ${hitRate > 1 ? 'less' : 'more'} than caching.`;
+  return `Caching and ${compressing} cost the same at a hit rate of ${hitRate.toFixed(3)}.`;
 }
 
 export function renderThreshold(report: ThresholdReport): string {
@@ -95,18 +121,11 @@ export function renderThreshold(report: ThresholdReport): string {
     calls !== null &&
     lines(
       heading(`f* = ${decimal(fraction, 3)} at N = ${decimal(calls)}`),
-      wrap(
-        fraction > 1 - depth
-          ? `No cut pays: it would have to remove ${percent(fraction, 0)} of the context, and only ${percent(1 - depth, 0)} lies after the first edit.`
-          : `A cut of ${percent(fraction, 0)} of the context pays with ${counted(Math.ceil(calls - 1e-9), 'call')} to come, at ${cardText(report)}.`,
-      ),
+      wrap(thresholdSentence(report, fraction, calls)),
     );
-  const crossing =
-    crossover &&
-    wrap(
-      crossover.hitRate === null
-        ? 'These prices have no cache discount, so compression always costs less.'
-        : `Caching and ${decimal(crossover.compression)}-fold compression cost the same at a hit rate of ${crossover.hitRate.toFixed(3)}.`,
-    );
-  return sections(report.table && thresholdTable(report.table), answer, crossing);
+  return sections(
+    report.table && thresholdTable(report.table, depth),
+    answer,
+    crossover && wrap(crossoverSentence(crossover)),
+  );
 }
