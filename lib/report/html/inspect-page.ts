@@ -1,4 +1,4 @@
-import { counted, shortId, usd, whole } from '../format.ts';
+import { clipped, counted, plain, shortId, usd, whole } from '../format.ts';
 import type { InspectReport } from '../inspect.ts';
 import type { ChartSpec } from './chart-spec.ts';
 import { figures, htmlTable, tag, type Page } from './page.ts';
@@ -40,12 +40,12 @@ export function inspectPage({
       title: `What fills the context: ${whole(contextTokens)} tokens`,
       caption: 'The total is recorded; the parts are estimated from their bytes.',
       xTitle: 'Tokens',
-      bars: parts.slice(0, 12).map(({ name, tokens }) => ({ name, value: tokens })),
+      bars: parts.slice(0, 12).map(({ name, tokens }) => ({ name: clipped(plain(name), 28), value: tokens })),
     },
   ];
   const rows = misses.map(({ turn, at, tokens, cause, usd: cost }) => [
     whole(turn),
-    at ?? '-',
+    at ? `${at.slice(0, 16).replace('T', ' ')} UTC` : '-',
     whole(tokens),
     usd(cost),
     cause,
@@ -60,5 +60,5 @@ export function inspectPage({
     tag('h2', counted(misses.length, 'cache miss', 'cache misses')),
     misses.length > 0 ? htmlTable(['Turn', 'When', 'Tokens written again', 'Cost', 'Cause'], rows) : '',
   ];
-  return { title: title.slice(0, 100) || shortId(id), body: body.join('\n'), charts };
+  return { title: clipped(title, 100) || shortId(id), body: body.join('\n'), charts };
 }

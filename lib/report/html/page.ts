@@ -30,15 +30,15 @@ export const figures = (charts: readonly ChartSpec[]): string =>
     .join('\n')}</div>`;
 
 const STYLE = `
-body { font: 15px/1.45 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 1180px; margin: 0 auto; padding: 24px }
-h1 { font-size: 24px; margin: 0 } h2 { font-size: 16px; margin: 24px 0 8px } p { margin: 6px 0 }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 1180px; margin: 0 auto; padding: min(24px, 4vw); overflow-wrap: anywhere }
+h1 { font-size: min(24px, 5.5vw); margin: 0 } h2 { font-size: 16px; margin: 24px 0 8px } p { margin: 6px 0 }
 .note, figcaption { color: #616e7c; font-size: 13px }
 .verdict { background: #f0f7f4; border-left: 4px solid #1b7f5c; padding: 8px 16px; margin-top: 16px }
 pre { margin: 6px 0; font-weight: 600; white-space: pre-wrap }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); gap: 0 28px }
 figure { margin: 0; min-width: 0 } figure div { position: relative; height: 300px }
-.scroll { overflow-x: auto } table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: 4px 10px; text-align: right; border-bottom: 1px solid #e4e7eb } th { color: #616e7c; font-size: 13px }
+.scroll { overflow-x: auto } table { border-collapse: collapse; width: 100%; font-size: 14px; font-variant-numeric: tabular-nums }
+th, td { padding: 4px 9px; white-space: nowrap; text-align: right; border-bottom: 1px solid #e4e7eb } th { color: #616e7c; font-size: 13px }
 th:first-child, td:first-child { text-align: left }`;
 
 /** `script` draws the charts: see draw.ts. */

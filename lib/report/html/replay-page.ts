@@ -1,6 +1,6 @@
 import type { Comparison, SessionRow } from '../../replay/comparison.ts';
 import type { Evidence } from '../../replay/sheet.ts';
-import { counted, percent, range, short, shortId, signedPercent, usd, whole } from '../format.ts';
+import { clipped, counted, percent, range, short, shortId, signedPercent, usd, whole } from '../format.ts';
 import type { ReplayContext } from '../replay.ts';
 import { EVIDENCE_NOTE, SPEND_NAMES, verdictOf } from '../verdict.ts';
 import type { ChartSpec, Point } from './chart-spec.ts';
@@ -33,7 +33,8 @@ function breakEvens({ bySession }: Comparison): ChartSpec {
         ? { x: Math.max(1, cut.breakEvenTurns), y: Math.max(1, cut.turnsFollowed), label: shortId(id) }
         : [],
     );
-  const far = [...pointsOf(true), ...pointsOf(false)].reduce((most, { y }) => Math.max(most, y), 100);
+  const highest = [...pointsOf(true), ...pointsOf(false)].reduce((most, { y }) => Math.max(most, y), 100);
+  const far = 10 ** Math.ceil(Math.log10(highest));
   return {
     kind: 'plot',
     title: 'T* against the turns that followed',
@@ -50,7 +51,7 @@ function breakEvens({ bySession }: Comparison): ChartSpec {
 }
 
 const sessionCells = ({ id, title, requests, billUsd, netUsd }: SessionRow): string[] => [
-  `${shortId(id)} ${title.slice(0, 70)}`,
+  `${shortId(id)} ${clipped(title, 70)}`,
   whole(requests),
   usd(billUsd),
   usd(netUsd.auto!),
