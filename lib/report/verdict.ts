@@ -14,7 +14,7 @@ export const SPEND_NAMES: Record<keyof Comparison['spendUsd'], string> = {
   results: 'Carried results',
   misses: 'Cache misses',
   output: 'Output',
-  rest: 'The rest (thinking, calls, text)',
+  rest: 'The rest, mostly replies',
 };
 
 export const EVIDENCE_NOTE =

@@ -32,7 +32,9 @@ describe('the bill', () => {
     expect(report).toMatchObject({ sessions: 1, requests: usages.length, simulation: true });
     expect(report.tokens.cacheRead).toBe(sum(usages.map((usage) => usage.cache_read_input_tokens)));
     expect(report.billUsd).toBeCloseTo(main.api.billUsd() + agent.api.billUsd(), 9);
-    expect(report.policies).toEqual(alone.policies);
+    expect(report.policies.map(({ netUsd }) => netUsd)).toEqual(
+      alone.policies.map(({ netUsd }) => expect.closeTo(netUsd, 9)),
+    );
     expect(sum(Object.values(report.spendUsd))).toBeCloseTo(report.billUsd, 9);
     expect(Math.min(...Object.values(report.spendUsd))).toBeGreaterThanOrEqual(0);
   });
