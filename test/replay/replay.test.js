@@ -82,16 +82,17 @@ describe('what-ifs', () => {
   test('--as-model gives what that model would have recorded', async () => {
     const thoughtful = steps.map((step, index) => ({
       ...step,
-      calls: index === 8 ? [] : step.calls,
+
       thinking: index % 3 ? undefined : 'Hmm. '.repeat(90),
     }));
+    thoughtful.push({ prompt: 'Back.', gapSeconds: 9000 });
     const [older, newer] = [scratch(), scratch()];
     older.write((await session({ steps: thoughtful, model: 'claude-opus-4-8' })).records);
     newer.write((await session({ steps: thoughtful, model: 'claude-opus-5-6' })).records);
     const asNewer = older.json(['replay', '--as-model', 'claude-opus-5-6']);
     expect(asNewer.policies).toEqual(newer.json(['replay']).policies);
     expect(row(asNewer, 'filter').needsAllowBound).toBe(true);
-    expect(row(asNewer, 'auto').thinkingTokens).toBeGreaterThan(0);
+    expect(row(asNewer, 'prune-CB').thinkingTokens).toBeGreaterThan(0);
     expect(row(older.json(['replay']), 'auto')).toMatchObject({ needsAllowBound: false, thinkingTokens: 0 });
   });
 
