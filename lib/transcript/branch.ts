@@ -2,19 +2,41 @@
 
 import type { Node, Thread } from './tree.ts';
 
-/** The newest record under the leaf that the client last named; without one, the newest of all. */
-function leafOf(thread: Thread, named: string | undefined): Node | undefined {
-  const start = named === undefined ? undefined : thread.byUuid.get(named);
-  if (!start) return thread.nodes.findLast(({ role }) => role !== 'aside');
-  const below = new Set([start]);
-  // A result can be written before the call that is its parent, so a second sweep may find more.
-  for (let sweep = 0; sweep < 2; sweep++) {
-    for (const node of thread.nodes.slice(start.order + 1)) {
-      const parent = thread.parentNode(node);
-      if (parent && below.has(parent)) below.add(node);
+/** The record and all under it, parents first. File order will not do: a result can be written before its call. */
+function subtreeOf(thread: Thread, root: Node): Node[] {
+  const lastChild = new Int32Array(thread.nodes.length).fill(-1);
+  const previousSibling = new Int32Array(thread.nodes.length);
+  for (const node of thread.nodes) {
+    const parent = thread.parentNode(node);
+    if (!parent) continue;
+    previousSibling[node.order] = lastChild[parent.order]!;
+    lastChild[parent.order] = node.order;
+  }
+  const subtree = [root];
+  for (const { order } of subtree) {
+    for (let child = lastChild[order]!; child >= 0; child = previousSibling[child]!) {
+      // A cycle has no end to extend to.
+      if (child === root.order) return [root];
+      subtree.push(thread.nodes[child]!);
     }
   }
-  return thread.nodes.findLast((node) => below.has(node) && node.role !== 'aside') ?? start;
+  return subtree;
+}
+
+/** The newest end of a branch under the leaf that the client last named, or else under the newest record. */
+function leafOf(thread: Thread, named: string | undefined): Node | undefined {
+  const start = thread.byUuid.get(named ?? '') ?? thread.nodes.findLast(({ role }) => role !== 'aside');
+  if (!start) return undefined;
+  const continued = new Set<Node | undefined>();
+  let leaf: Node | undefined;
+  for (const node of subtreeOf(thread, start).reverse()) {
+    if (!continued.has(node)) {
+      if (node.role === 'aside') continue;
+      if (!leaf || node.order > leaf.order) leaf = node;
+    }
+    continued.add(thread.parentNode(node));
+  }
+  return leaf ?? start;
 }
 
 /**

@@ -97,8 +97,10 @@ export class Thread {
       const lines = this.earlierCopies.get(copy.line) ?? [];
       lines.push(copy.line);
       this.earlierCopies.set(line, lines);
+      // A record written again starts no new branch: it takes the place of its copy.
+      node.order = copy.order;
     }
-    this.nodes.push(node);
+    this.nodes[node.order] = node;
     this.byUuid.set(node.uuid, node);
   }
 
