@@ -19,7 +19,7 @@ export function changesFor(session: Resumable, edits: Edits, forkId: string): Ma
   const { layout, filtered, transcript } = session;
   const { turns } = layout.conversation;
   const changes = new Map<number, LineChange>();
-  const at = ({ origin }: Block): LineChange =>
+  const at = ({ origin }: Pick<Block, 'origin'>): LineChange =>
     ensure(changes, origin, (): LineChange => ({ results: new Map(), thinking: new Set() }));
 
   const pointers = new Map(filtered.pointers);
@@ -56,7 +56,13 @@ export function changesFor(session: Resumable, edits: Edits, forkId: string): Ma
   }
 
   for (const [line, change] of [...changes]) {
-    for (const copy of transcript.earlierCopies.get(line) ?? []) changes.set(copy, change);
+    for (const origin of transcript.earlierCopies.get(line) ?? []) {
+      // Added to what that line has already, since it may hold another record too.
+      const copy = at({ origin });
+      for (const [callId, result] of change.results) copy.results.set(callId, result);
+      for (const id of change.thinking) copy.thinking.add(id);
+      copy.usage ??= change.usage;
+    }
   }
   return changes;
 }

@@ -1,11 +1,14 @@
 // Puts a file in place whole or not at all, and never over another.
 
+import { randomBytes } from 'node:crypto';
 import {
   closeSync,
   fsyncSync,
   linkSync,
+  lstatSync,
   openSync,
   readdirSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -17,16 +20,24 @@ import type { Write } from './render.ts';
 import { isAlive } from './running.ts';
 
 const BUFFER_BYTES = 2 ** 20;
-const TEMPORARY = /^\.winnow-(\d+)\.tmp$/;
+const TEMPORARY = /^\.winnow-(\d+)-[\da-f]+\.tmp$/;
+/** What a file system without hard links answers: exFAT, and some network and container mounts. */
+const NO_LINKS = new Set<unknown>(['EPERM', 'ENOTSUP', 'ENOSYS']);
 
-export const temporaryIn = (folder: string): string => join(folder, `.winnow-${process.pid}.tmp`);
+/** The random part is for containers, which can share a folder and a process id. */
+export const temporaryIn = (folder: string): string =>
+  join(folder, `.winnow-${process.pid}-${randomBytes(4).toString('hex')}.tmp`);
 
 /** Removes what a prune that was killed left behind. */
 export function sweep(folder: string): void {
   for (const name of readdirSync(folder)) {
     const pid = Number(TEMPORARY.exec(name)?.[1]);
-    if (pid === process.pid || (pid && !isAlive(pid)))
+    if (!pid || isAlive(pid)) continue;
+    try {
       rmSync(join(folder, name), { recursive: true, force: true });
+    } catch {
+      // Another user's, in a shared folder. It is not in our way.
+    }
   }
 }
 
@@ -67,6 +78,18 @@ function sameBytes(a: string, b: string): boolean {
   );
 }
 
+/** False if the name is taken. Unlike a rename, a link finds that out in the same step. */
+function moveIfFree(temporary: string, path: string): boolean {
+  try {
+    linkSync(temporary, path);
+  } catch (error) {
+    if (lstatSync(path, { throwIfNoEntry: false })) return false;
+    if (!NO_LINKS.has(codeOf(error))) throw error;
+    renameSync(temporary, path);
+  }
+  return true;
+}
+
 /** `same` and `different` say what was at the path already. `prepare` runs just before the file appears. */
 export function publish(
   path: string,
@@ -78,11 +101,7 @@ export function publish(
   try {
     writeBuffered(temporary, render);
     prepare();
-    // Unlike a rename, a link fails if the name is taken.
-    linkSync(temporary, path);
-    return 'written';
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (moveIfFree(temporary, path)) return 'written';
     return sameBytes(temporary, path) ? 'same' : 'different';
   } finally {
     rmSync(temporary, { force: true });

@@ -2,7 +2,7 @@
 
 import { hash } from 'node:crypto';
 import { Failure } from '../base/errors.ts';
-import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { isObject, listOf, objectOf, stringOf } from '../base/json.ts';
 import { linesOf, withFile } from '../base/lines.ts';
 import { splitContent } from '../engine/content.ts';
 import { POINTER_PREFIX, pointerId } from '../engine/pointer.ts';
@@ -18,34 +18,34 @@ import { storedIn } from '../transcript/stored.ts';
 
 const HASH_PREFIX = /^[\da-f]{8,64}$/;
 
-function textIn(record: Json, pointer: string): string | undefined {
-  if (record.type !== 'user') return undefined;
-  const stored = listOf(storedIn(record)?.results).filter(isObject);
-  const live = listOf(objectOf(record.message)?.content).filter(isObject);
-  for (const holder of [...stored, ...live]) {
+/** The first of these results that the pointer names. `byHash` accepts the sha256 prefix that it shows, too. */
+function textAmong(holders: unknown, pointer: string, byHash: boolean): string | undefined {
+  for (const holder of listOf(holders).filter(isObject)) {
     const id = stringOf(holder.toolUseId ?? holder.tool_use_id);
     if (id === undefined) continue;
     const { text } = splitContent(holder.content);
-    // The sha256 prefix that a pointer shows is accepted too, for what a fork has stored.
-    const byHash =
-      stored.includes(holder) && HASH_PREFIX.test(pointer) && hash('sha256', text).startsWith(pointer);
-    if ((byHash || id === pointer || pointerId(id) === pointer) && !text.startsWith(POINTER_PREFIX))
-      return text;
+    const named =
+      id === pointer || pointerId(id) === pointer || (byHash && hash('sha256', text).startsWith(pointer));
+    if (named && !text.startsWith(POINTER_PREFIX)) return text;
   }
   return undefined;
 }
 
+/** What a fork has stored comes first: the same call may have another result, on an abandoned branch. */
 function search(path: string, pointer: string): string | undefined {
   return withFile(path, (file) => {
+    let live: string | undefined;
     for (const line of linesOf(file)) {
-      // A line without either key holds no result. A backslash-u could spell one of them.
+      // A line without the key holds no result, unless a backslash-u spells it.
       if (!line.bytes.includes('tool_use_id') && !line.bytes.includes('\\u00')) continue;
       for (const { record } of recordsOf(path, line) ?? []) {
-        const text = textIn(record, pointer);
-        if (text !== undefined) return text;
+        if (record.type !== 'user') continue;
+        const stored = textAmong(storedIn(record)?.results, pointer, HASH_PREFIX.test(pointer));
+        if (stored !== undefined) return stored;
+        live ??= textAmong(objectOf(record.message)?.content, pointer, false);
       }
     }
-    return undefined;
+    return live;
   });
 }
 

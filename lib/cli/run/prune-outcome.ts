@@ -90,12 +90,15 @@ export function refusalFor(
 ): PruneReport['refusal'] {
   if (!refusal || !trade) return undefined;
   const results = percent(share(trade.D - trade.thinkingTokens, trade.contextTokens));
-  const limit = intent.auto ? 'more than auto expects to follow' : `over the limit of ${intent.maxBreakEven}`;
+  // Auto also waits where a cut would pay at once, if it is small or takes much that is new.
+  const why = intent.auto
+    ? 'auto finds no cut that is both low in risk and likely to pay'
+    : `the cut needs ${counted(Math.ceil(trade.turns), 'turn')} to pay, over the limit of ${intent.maxBreakEven}`;
   const message =
     refusal === 'thinking'
       ? `the cut would drop ${whole(trade.thinkingTokens)} tokens of this model's thinking, while results free only ` +
         `${results} of the context (under ${percent(MIN_SHARE_FOR_THINKING, 0)}). To cut anyway:`
-      : `the cache is warm, and the cut needs ${counted(Math.ceil(trade.turns), 'turn')} to pay, ${limit}. The cache expires in ` +
+      : `the cache is warm, and ${why}. The cache expires in ` +
         `${duration(expiresAt - Date.now())}, at ${new Date(expiresAt).toTimeString().slice(0, 5)}; from then on the cut is free. To cut now:`;
   return { reason: refusal, message, commands: [sameCommandWith('--force')] };
 }
@@ -103,7 +106,8 @@ export function refusalFor(
 /** The client finds a session only among those of the current folder's project. */
 export function resumeCommand(cwd: string | undefined, fork: Fork): string {
   const resume = `claude --resume ${fork.id}`;
-  return cwd === undefined || cwd === process.cwd() || !isAbsolute(cwd) || !existsSync(cwd)
+  const isHere = existsSync(join(projectsFolder(), slugOf(process.cwd()), basename(fork.path)));
+  return isHere || cwd === undefined || cwd === process.cwd() || !isAbsolute(cwd) || !existsSync(cwd)
     ? resume
     : `cd ${quoted(cwd)} && ${resume}`;
 }
