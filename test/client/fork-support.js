@@ -1,0 +1,56 @@
+// What the fork suites share: resuming a session, and comparing the request that it sends with its source's.
+import { blocksOf, isThinking } from '../mock-api/blocks.js';
+
+/** The blocks that a request sends, each with its role, and without the breakpoint that moves. */
+export const blocksSent = ({ messages }) =>
+  messages.flatMap(({ role, content }) =>
+    blocksOf(content).map((block) => ({ role, ...block, cache_control: undefined })),
+  );
+
+export const resultsSent = (body) => blocksSent(body).filter(({ type }) => type === 'tool_result');
+
+export const textOf = ({ content }) =>
+  blocksOf(content)
+    .map(({ text }) => text)
+    .join('\n');
+
+/** Resumes a session against the mock, and gives the first request of its conversation. */
+export async function firstRequest(sandbox, mock, resume, options) {
+  const from = mock.api.requests.length;
+  const { code, stdout, stderr } = await sandbox.run({ url: mock.url, resume, ...options });
+  // The client hides a 400 behind retries, and still exits 0.
+  expect(mock.api.rejections.splice(0).map(({ error }) => error)).toEqual([]);
+  if (code !== 0) throw new Error(`exit ${code}: ${stderr}${stdout}`);
+  return mock.api.requests.slice(from).find(({ body }) => body.tools?.length > 0).body;
+}
+
+/** The fork's request must be the source's but for the planned results, the dropped thinking and the identity. */
+export function expectOnlyPlanned(sourceBody, forkBody, { source, fork, stripped, thinking }) {
+  const pointers = new Map(stripped.map(({ toolUseId, pointer }) => [toolUseId, pointer]));
+  const isCut = ({ tool_use_id }) => pointers.has(tool_use_id);
+  const sent = resultsSent(forkBody).filter(isCut);
+  expect(sent.map(({ tool_use_id }) => tool_use_id).sort()).toEqual([...pointers.keys()].sort());
+  for (const block of sent) {
+    expect(textOf(block)).toMatch(
+      new RegExp(`^\\[winnow: [^\\n]* winnow recover ${fork.id} ${pointers.get(block.tool_use_id)}\\]`),
+    );
+  }
+
+  const before = blocksSent(sourceBody);
+  const firstCut = before.findIndex(isCut);
+  const kept = before.filter((block, at) => !(thinking.blocks > 0 && at > firstCut && isThinking(block)));
+  expect(before.length - kept.length).toBeLessThanOrEqual(thinking.blocks);
+
+  const remindersOf = (block) =>
+    /<system-reminder>[^]*<\/system-reminder>\s*$/.exec(textOf(block))?.[0].trim();
+  const comparable = (body, blocks) =>
+    [
+      { ...body, messages: undefined, metadata: undefined },
+      ...blocks.map((block) => (isCut(block) ? { ...block, content: remindersOf(block) } : block)),
+    ].map((part) => JSON.stringify(part).replaceAll(fork.id, source.id));
+  const [expected, actual] = [comparable(sourceBody, kept), comparable(forkBody, blocksSent(forkBody))];
+  // Only the first difference: a diff of two whole conversations is of no use to anyone.
+  const at = expected.findIndex((part, index) => part !== actual[index]);
+  expect(actual[at]).toBe(expected[at]);
+  expect(actual.length).toBe(expected.length);
+}
