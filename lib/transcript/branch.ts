@@ -2,46 +2,47 @@
 
 import type { Node, Thread } from './tree.ts';
 
-/** The record and all under it, parents first. File order will not do: a result can be written before its call. */
-function subtreeOf(thread: Thread, root: Node): Node[] {
-  const lastChild = new Int32Array(thread.nodes.length).fill(-1);
-  const previousSibling = new Int32Array(thread.nodes.length);
-  for (const node of thread.nodes) {
-    const parent = thread.parentNode(node);
-    if (!parent) continue;
-    previousSibling[node.order] = lastChild[parent.order]!;
-    lastChild[parent.order] = node.order;
+/** The client bridges a missing parent with the record stamped just before, if that is this close. */
+const BRIDGE_MS = 5000;
+/** Bounds the search for it. */
+const BRIDGE_RECORDS = 200;
+
+/** Whether a record carries on from the named leaf: it lies under it, or under a compaction that came later. */
+function continues(thread: Thread, record: Node, named: Node): boolean {
+  let node: Node | undefined = record;
+  // Counted, since parents can form a cycle.
+  for (let steps = thread.nodes.length; node && steps > 0; steps--, node = thread.parentNode(node)) {
+    const compacts = node.boundary !== undefined && !Array.isArray(node.boundary);
+    if (node === named || (compacts && node.order > named.order)) return true;
   }
-  const subtree = [root];
-  for (const { order } of subtree) {
-    for (let child = lastChild[order]!; child >= 0; child = previousSibling[child]!) {
-      // A cycle has no end to extend to.
-      if (child === root.order) return [root];
-      subtree.push(thread.nodes[child]!);
-    }
-  }
-  return subtree;
+  return false;
 }
 
-/** The newest end of a branch under the leaf that the client last named, or else under the newest record. */
-function leafOf(thread: Thread, named: string | undefined): Node | undefined {
-  const start = thread.byUuid.get(named ?? '') ?? thread.nodes.findLast(({ role }) => role !== 'aside');
-  if (!start) return undefined;
-  const continued = new Set<Node | undefined>();
-  let leaf: Node | undefined;
-  for (const node of subtreeOf(thread, start).reverse()) {
-    if (!continued.has(node)) {
-      if (node.role === 'aside') continue;
-      if (!leaf || node.order > leaf.order) leaf = node;
-    }
-    continued.add(thread.parentNode(node));
+/** The record written last, unless the client has named a leaf on another branch. */
+function leafOf(thread: Thread, namedLeaf: string | undefined): Node | undefined {
+  const named = thread.byUuid.get(namedLeaf ?? '');
+  const written = thread.lastWritten;
+  if (!written) return undefined;
+  if (named && named.role !== 'aside') return continues(thread, written, named) ? written : named;
+  // The two differ where the file ends in a second copy of an older record.
+  const newest = thread.nodes.findLast(({ role }) => role !== 'aside') ?? written;
+  return written.at > newest.at ? written : newest;
+}
+
+function nodeBefore(thread: Thread, node: Node): Node | undefined {
+  const parent = thread.parentNode(node);
+  if (parent || node.parent === undefined) return parent;
+  let nearest: Node | undefined;
+  for (const other of thread.nodes.slice(Math.max(0, node.order - BRIDGE_RECORDS), node.order)) {
+    if (other.role !== 'aside' && other.at <= node.at && other.at >= (nearest?.at ?? node.at - BRIDGE_MS))
+      nearest = other;
   }
-  return leaf ?? start;
+  return nearest;
 }
 
 /**
  * The thread's chains, oldest first. The last is the branch that a resume loads. There are others only where
- * a parent is missing: the client stops there, but what came before was a conversation too.
+ * the chain is broken: the client stops there, but what came before was a conversation too.
  */
 export function chainsOf(thread: Thread, namedLeaf: string | undefined): Node[][] {
   const chains: Node[][] = [];
@@ -50,7 +51,7 @@ export function chainsOf(thread: Thread, namedLeaf: string | undefined): Node[][
   for (let leaf = leafOf(thread, namedLeaf); leaf; leaf = thread.nodes[earliest - 1]) {
     const chain: Node[] = [];
     earliest = Math.min(earliest, leaf.order);
-    for (let node: Node | undefined = leaf; node && !seen[node.order]; node = thread.parentNode(node)) {
+    for (let node: Node | undefined = leaf; node && !seen[node.order]; node = nodeBefore(thread, node)) {
       seen[node.order] = 1;
       chain.push(node);
       earliest = Math.min(earliest, node.order);

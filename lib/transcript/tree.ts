@@ -68,6 +68,8 @@ export class Thread {
   /** Nodes after which the client no longer sends any earlier thinking. */
   readonly thinkingStripped = new Set<Node>();
   lastSentAt = NaN;
+  /** Progress aside. */
+  lastWritten: Node | undefined;
   private readonly responses = new Map<string, Response>();
   readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
@@ -102,6 +104,7 @@ export class Thread {
     }
     this.nodes[node.order] = node;
     this.byUuid.set(node.uuid, node);
+    if (node.role !== 'aside') this.lastWritten = node;
   }
 
   parentNode(node: Node): Node | undefined {
@@ -134,6 +137,9 @@ export class Thread {
       node.blocks = this.digester.blocks(message.content, node.line);
       const spoken = record.isMeta !== true && !node.blocks.some(({ kind }) => kind === 'output');
       node.role = record.isCompactSummary === true ? 'summary' : spoken ? 'prompt' : 'input';
+      // The oldest clients wrote no boundary: their summary is a new root, and so a boundary itself.
+      if (node.role === 'summary' && !record.parentUuid && !this.parentNode(node)?.boundary)
+        node.boundary = compactionOf(record);
       const [first] = node.blocks;
       if (first?.kind === 'output' && objectOf(record.toolUseResult)?.type === 'file_unchanged')
         first.form = 'stub';

@@ -43,7 +43,6 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
     }
     pending = undefined;
   };
-  let afterBoundary = false;
 
   for (const node of withParallelCalls(thread, chain, results)) {
     const { boundary } = node;
@@ -64,16 +63,12 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
         nodes: withParallelCalls(thread, preservedNodes(thread, boundary), results),
         anchor: boundary.anchor,
       };
-      afterBoundary = true;
       if (boundary.anchor === node.uuid) placePreserved();
-    } else if (node.role !== 'silent' && node.role !== 'aside') {
-      // The oldest clients wrote a summary with no boundary before it.
-      if (node.role === 'summary' && !afterBoundary) windows.push((window = carry([])));
-      if (node.role === 'reply') placePreserved();
-      if (node.role === 'reply' || node.role === 'summary') afterBoundary = false;
-      window.nodes.push(node);
-      if (node.role === 'summary') placePreserved();
     }
+    if (node.role === 'silent' || node.role === 'aside') continue;
+    if (node.role === 'reply') placePreserved();
+    window.nodes.push(node);
+    if (node.role === 'summary') placePreserved();
   }
   placePreserved();
   return windows;

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { sessionsIn } from '../../lib/transcript/locate.ts';
 import { readTranscript } from '../../lib/transcript/read.ts';
 import { startMock } from '../mock-api/index.js';
-import { expectOnlyPlanned, firstRequest, resultsSent } from './fork-support.js';
+import { expectOnlyPlanned, expectSameResults, firstRequest } from './fork-support.js';
 import { createSandbox } from './harness.js';
 
 const CORPUS = process.env.WINNOW_CORPUS;
@@ -22,17 +22,6 @@ function optionsFor({ turns }) {
   // On any model but its own, the client would leave out a session's thinking by itself.
   const { model } = turns.at(-1);
   return { model: model && model + (long ? '[1m]' : ''), env: { DISABLE_AUTO_COMPACT: '1' } };
-}
-
-/** We see the results that the client sends, and no others. It makes one up for a call that has none. */
-function expectSameResults({ turns, results }, body) {
-  const ours = new Set(results.map(({ call }) => call.id));
-  const calls = new Set(turns.flatMap(({ reply }) => reply.map(({ id }) => id)));
-  const sent = new Set(resultsSent(body).map(({ tool_use_id }) => tool_use_id));
-  expect({
-    onlyOurs: [...ours].filter((id) => !sent.has(id)),
-    onlyTheClients: [...sent].filter((id) => !calls.has(id)),
-  }).toEqual({ onlyOurs: [], onlyTheClients: [] });
 }
 
 (CORPUS ? describe : describe.skip).each([

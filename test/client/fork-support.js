@@ -24,6 +24,9 @@ export async function firstRequest(sandbox, mock, resume, options) {
   return mock.api.requests.slice(from).find(({ body }) => body.tools?.length > 0).body;
 }
 
+/** Some results say that their Read was partial. Once such a one is cut, the client says so in a message instead. */
+const isPartialReadNotice = ({ role, text }) => role === 'system' && text.startsWith('[Truncated: ');
+
 /** The fork's request must be the source's but for the planned results, the dropped thinking and the identity. */
 export function expectOnlyPlanned(sourceBody, forkBody, { source, fork, stripped, thinking }) {
   const pointers = new Map(stripped.map(({ toolUseId, pointer }) => [toolUseId, pointer]));
@@ -46,11 +49,23 @@ export function expectOnlyPlanned(sourceBody, forkBody, { source, fork, stripped
   const comparable = (body, blocks) =>
     [
       { ...body, messages: undefined, metadata: undefined },
-      ...blocks.map((block) => (isCut(block) ? { ...block, content: remindersOf(block) } : block)),
+      ...blocks
+        .filter((block) => !isPartialReadNotice(block))
+        .map((block) => (isCut(block) ? { ...block, content: remindersOf(block) } : block)),
     ].map((part) => JSON.stringify(part).replaceAll(fork.id, source.id));
   const [expected, actual] = [comparable(sourceBody, kept), comparable(forkBody, blocksSent(forkBody))];
   // Only the first difference: a diff of two whole conversations is of no use to anyone.
   const at = expected.findIndex((part, index) => part !== actual[index]);
   expect(actual[at]).toBe(expected[at]);
   expect(actual.length).toBe(expected.length);
+}
+
+/** We see the results that the client sends, and no others. It makes up an error for a call that has none. */
+export function expectSameResults({ turns, results }, body) {
+  const ours = new Set(results.map(({ call }) => call.id));
+  const calls = new Set(turns.flatMap(({ reply }) => reply.map(({ id }) => id)));
+  const sent = resultsSent(body).filter(
+    ({ tool_use_id: id, is_error }) => ours.has(id) || !(is_error && calls.has(id)),
+  );
+  expect(sent.map(({ tool_use_id }) => tool_use_id).sort()).toEqual([...ours].sort());
 }

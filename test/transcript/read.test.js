@@ -3,22 +3,13 @@ import { hash } from 'node:crypto';
 import { readTranscript } from '../../lib/transcript/read.ts';
 import { scratch } from '../support/cli.js';
 import { toJsonl } from '../support/play.js';
-import {
-  assistant,
-  boundary,
-  call,
-  lastPrompt,
-  record,
-  result,
-  summary,
-  usage,
-  user,
-} from '../support/records.js';
+import { assistant, boundary, call, record, result, summary, usage, user } from '../support/records.js';
+import { attachment, broken, compacted, COMPACTIONS, listed, SHAPES, start, START } from './shapes.js';
 
 const box = scratch();
 const read = (content) => readTranscript(box.write(content, 'session.jsonl'));
 
-/** Each conversation as the uuids of its records: a turn's input, `>`, its reply, and `|` before the next turn. */
+/** Each conversation, written as in shapes.js. */
 function windowsIn(records) {
   const names = (blocks) => blocks.map(({ origin }) => records[origin - 1].uuid);
   return read(records).conversations.map(({ turns }) =>
@@ -31,95 +22,11 @@ function windowsIn(records) {
   );
 }
 
-const start = [user('u', null), call('a', 'u'), result('a'), call('b', 'ra'), result('b')];
-const START = 'u > a | ra > b | rb';
-const parallel = [user('u', null), call('a', 'u'), call('b', 'a', { id: 'a' })];
-const rewound = [
-  ...start,
-  user('old', 'ra'),
-  assistant('x', 'old'),
-  user('new', 'ra'),
-  assistant('y', 'new'),
-];
-const compacted = (metadata, parent = 's') => [
-  ...start,
-  boundary('k', 'rb', metadata),
-  summary('s', 'k'),
-  assistant('z', parent),
-];
-const listed = (...uuids) => ({ preservedMessages: { uuids, anchorUuid: 's' } });
-const segment = (headUuid, tailUuid, anchorUuid = 's') => ({
-  preservedSegment: { headUuid, tailUuid, anchorUuid },
-});
-const attachment = (uuid, parent, type) =>
-  record('attachment', uuid, parent, { attachment: { type, content: 'text' } });
-
 describe('the current conversation', () => {
-  test.each([
-    ['a plain chain', start, START],
-    ['parallel calls', [...parallel, result('b'), result('a'), assistant('z', 'ra')], 'u > a b | rb ra > z'],
-    [
-      'a result between two records of its response',
-      [user('u', null), call('a', 'u'), result('a'), call('b', 'ra', { id: 'a' }), result('b')],
-      'u > a b | ra rb',
-    ],
-    ['a parallel call that is off the chain', [...parallel, result('b'), result('a')], 'u > a b | rb ra'],
-    [
-      'a result before its call',
-      [user('u', null), result('a'), call('a', 'u'), assistant('z', 'ra')],
-      'u > a | ra > z',
-    ],
-    [
-      'a result before its call, which ends the file',
-      [user('u', null), result('a'), call('a', 'u')],
-      'u > a | ra',
-    ],
-    [
-      'a result before the call that last-prompt names',
-      [user('u', null), result('a'), call('a', 'u'), lastPrompt('a'), assistant('z', 'ra')],
-      'u > a | ra > z',
-    ],
-    ['a call that has no result', start.slice(0, -1), 'u > a | ra > b'],
-    ['a rewind: the branch written last', rewound, 'u > a | ra new > y'],
-    ['a rewind: the branch that last-prompt names', [...rewound, lastPrompt('old')], 'u > a | ra old > x'],
-    ['the last last-prompt', [...rewound, lastPrompt('old'), lastPrompt('new')], 'u > a | ra new > y'],
-    ['a last-prompt that names nothing', [...rewound, lastPrompt('gone')], 'u > a | ra new > y'],
-    [
-      'two results of one call: the one on the branch',
-      [...start, { ...result('b'), uuid: 'other' }, assistant('z', 'rb')],
-      `${START} > z`,
-    ],
-    ['progress after the leaf', [...start, record('progress', 'p', 'a')], START],
-    ['progress in the chain', [...start, record('progress', 'p', 'rb'), assistant('z', 'p')], `${START} > z`],
-    ['a cycle', [user('u', 'z'), assistant('z', 'u')], 'u > z'],
-    ['a record that is its own parent', [user('u', 'u'), assistant('z', 'u')], 'u > z'],
-    [
-      'unknown records, one with a message',
-      [{ type: 'novel', uuid: 'n' }, ...start, { ...assistant('blob', 'rb'), type: 'api-request-blob' }, {}],
-      START,
-    ],
-    [
-      'attachments, sent and not',
-      [...start, attachment('hook', 'rb', 'hook_success'), attachment('memory', 'hook', 'nested_memory')],
-      `${START} memory`,
-    ],
-    [
-      "the client's own notice",
-      [...start, assistant('n', 'rb', { model: '<synthetic>' }), user('v', 'n')],
-      `${START} n v`,
-    ],
-    [
-      'an API error',
-      [...start, assistant('n', 'rb', { model: '<synthetic>', fields: { isApiErrorMessage: true } })],
-      START,
-    ],
-    ['a record written twice', [...start, start[3], start[4]], START],
-    ['an early record written again', [...start, start[1]], START],
-    ['a whole history written twice', [...start, ...start, assistant('z', 'rb')], `${START} > z`],
-  ])('%s', (_, records, expected) => expect(windowsIn(records)).toEqual([expected]));
+  test.each(SHAPES)('%s', (_, records, expected) => expect(windowsIn(records)).toEqual([expected]));
 
-  test('a dangling parent ends it, and what came before is a conversation of its own', () => {
-    expect(windowsIn([...start, user('v', 'gone'), assistant('z', 'v')])).toEqual([START, 'v > z']);
+  test('a dangling parent after a longer gap ends it, and what came before is a conversation of its own', () => {
+    expect(windowsIn(broken)).toEqual([START, 'v']);
   });
 
   test('a long chain does not exhaust the stack', () => {
@@ -131,21 +38,9 @@ describe('the current conversation', () => {
 });
 
 describe('compaction', () => {
-  test.each([
-    ['keeps only the summary', compacted(), 's > z'],
-    ['with a preserved list', compacted(listed('b', 'rb')), 's > b | rb > z'],
-    ['with a preserved segment', compacted(segment('b', 'rb')), 's > b | rb > z'],
-    ['with a segment anchored on the boundary', compacted(segment('u', 'ra', 'k')), 'u > a | ra s > z'],
-    ['bypassed by way of a list', compacted(listed('b', 'rb'), 'rb'), 's > b | rb > z'],
-    ['bypassed by way of a segment', compacted(segment('b', 'rb'), 'rb'), 's > b | rb > z'],
-    ['with preserved records that are absent', compacted(listed('lost', 'gone'), 'gone'), 's > z'],
-    ['with a segment that is absent', compacted(segment('lost', 'gone')), 's > z'],
-    ['that ends the file', compacted(listed('b', 'rb')).slice(0, -1), 's > b | rb'],
-    ['after a last-prompt', [...start, lastPrompt('rb'), ...compacted().slice(start.length)], 's > z'],
-    ['whose logical parent is absent', [...start, boundary('k', 'gone'), summary('s', 'k')], 's'],
-    ['by a 1.0 client, as a root', [...start, summary('s', null), assistant('z', 's')], 's > z'],
-    ['by a 1.0 client, in the chain', [...start, summary('s', 'rb'), assistant('z', 's')], 's > z'],
-  ])('%s', (_, records, expected) => expect(windowsIn(records)).toEqual([START, expected]));
+  test.each(COMPACTIONS)('%s', (_, records, expected) =>
+    expect(windowsIn(records)).toEqual([START, expected]),
+  );
 
   test('a preserved response is billed in the window where it was sent', () => {
     const keys = read(compacted(listed('b', 'rb'))).conversations.map(({ turns }) =>
