@@ -19,11 +19,12 @@ function continues(thread: Thread, record: Node, named: Node): boolean {
 }
 
 /** The record written last, unless the client has named a leaf on another branch. */
-function leafOf(thread: Thread, namedLeaf: string | undefined): Node | undefined {
-  const named = thread.byUuid.get(namedLeaf ?? '');
+function leafOf(thread: Thread): Node | undefined {
+  const { uuid, final } = thread.leaf;
+  const named = thread.byUuid.get(uuid ?? '');
   const written = thread.lastWritten;
   if (!written) return undefined;
-  if (named && named.role !== 'aside') return continues(thread, written, named) ? written : named;
+  if (named && named.role !== 'aside') return !final && continues(thread, written, named) ? written : named;
   // The two differ where the file ends in a second copy of an older record.
   const newest = thread.nodes.findLast(({ role }) => role !== 'aside') ?? written;
   return written.at > newest.at ? written : newest;
@@ -44,11 +45,11 @@ function nodeBefore(thread: Thread, node: Node): Node | undefined {
  * The thread's chains, oldest first. The last is the branch that a resume loads. There are others only where
  * the chain is broken: the client stops there, but what came before was a conversation too.
  */
-export function chainsOf(thread: Thread, namedLeaf: string | undefined): Node[][] {
+export function chainsOf(thread: Thread): Node[][] {
   const chains: Node[][] = [];
   const seen = new Uint8Array(thread.nodes.length);
   let earliest = thread.nodes.length;
-  for (let leaf = leafOf(thread, namedLeaf); leaf; leaf = thread.nodes[earliest - 1]) {
+  for (let leaf = leafOf(thread); leaf; leaf = thread.nodes[earliest - 1]) {
     const chain: Node[] = [];
     earliest = Math.min(earliest, leaf.order);
     for (let node: Node | undefined = leaf; node && !seen[node.order]; node = nodeBefore(thread, node)) {
@@ -58,6 +59,8 @@ export function chainsOf(thread: Thread, namedLeaf: string | undefined): Node[][
     }
     if (chain.length > 0) chains.push(chain.reverse());
   }
+  // A rewind to before the first prompt leaves nothing to load.
+  if (thread.leaf.final && thread.leaf.uuid === undefined) chains.unshift([]);
   return chains.reverse();
 }
 

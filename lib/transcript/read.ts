@@ -63,7 +63,6 @@ class Collector {
   readonly titles: { custom?: string; generated?: string; prompt?: string } = {};
   sessionId: string | undefined;
   cwd: string | undefined;
-  leaf: string | undefined;
   isFork = false;
   records = 0;
   treeRecords = 0;
@@ -82,7 +81,7 @@ class Collector {
     const stored = storedIn(record);
     if (isTreeRecord(record) && (record.uuid !== undefined || isObject(record.message))) {
       this.addToTree(record, stored?.record, line);
-    } else if (type === 'last-prompt') this.leaf = stringOf(record.leafUuid) ?? this.leaf;
+    } else if (type === 'last-prompt') this.main.nameLeaf(record);
     else if (type === 'custom-title') this.titles.custom = stringOf(record.customTitle);
     else if (type === 'ai-title') this.titles.generated = stringOf(record.aiTitle);
     else if (type === FORK_MARK) this.isFork = true;
@@ -137,7 +136,7 @@ export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
   }
   if (damaged > warnings.length) warnings.push(`${path}: ${damaged - warnings.length} more damaged lines`);
 
-  const main = conversationsOf(found.main, false, found.leaf);
+  const main = conversationsOf(found.main, false);
   const { custom, generated, prompt } = found.titles;
   return {
     path,

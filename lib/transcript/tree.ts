@@ -70,6 +70,8 @@ export class Thread {
   lastSentAt = NaN;
   /** Progress aside. */
   lastWritten: Node | undefined;
+  /** The leaf that the client last named. After a rewind that nothing followed it is `final`, and may be none. */
+  leaf: { uuid: string | undefined; final: boolean } = { uuid: undefined, final: false };
   private readonly responses = new Map<string, Response>();
   readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
@@ -104,7 +106,16 @@ export class Thread {
     }
     this.nodes[node.order] = node;
     this.byUuid.set(node.uuid, node);
-    if (node.role !== 'aside') this.lastWritten = node;
+    if (node.role === 'aside') return;
+    this.lastWritten = node;
+    this.leaf.final = false;
+  }
+
+  /** Takes a `last-prompt` record. */
+  nameLeaf({ leafUuid, explicit }: Json): void {
+    const uuid = stringOf(leafUuid);
+    const rewound = explicit === true && leafUuid !== undefined;
+    if (rewound || (uuid !== undefined && uuid !== this.leaf.uuid)) this.leaf = { uuid, final: rewound };
   }
 
   parentNode(node: Node): Node | undefined {

@@ -102,10 +102,10 @@ function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder
 }
 
 /** Oldest first. The last is what a resume would load. */
-export function conversationsOf(thread: Thread, subagent: boolean, namedLeaf?: string): Conversation[] {
+export function conversationsOf(thread: Thread, subagent: boolean): Conversation[] {
   const results = resultNodes(thread);
   const conversations: Conversation[] = [];
-  for (const chain of chainsOf(thread, namedLeaf)) {
+  for (const chain of chainsOf(thread)) {
     for (const window of windowsOf(thread, chain, results)) {
       const builder = new ConversationBuilder({
         subagent,

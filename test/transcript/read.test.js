@@ -4,7 +4,17 @@ import { readTranscript } from '../../lib/transcript/read.ts';
 import { scratch } from '../support/cli.js';
 import { toJsonl } from '../support/play.js';
 import { assistant, boundary, call, record, result, summary, usage, user } from '../support/records.js';
-import { attachment, broken, compacted, COMPACTIONS, listed, SHAPES, start, START } from './shapes.js';
+import {
+  attachment,
+  broken,
+  compacted,
+  COMPACTIONS,
+  listed,
+  rewind,
+  SHAPES,
+  start,
+  START,
+} from './shapes.js';
 
 const box = scratch();
 const read = (content) => readTranscript(box.write(content, 'session.jsonl'));
@@ -27,6 +37,10 @@ describe('the current conversation', () => {
 
   test('a dangling parent after a longer gap ends it, and what came before is a conversation of its own', () => {
     expect(windowsIn(broken)).toEqual([START, 'v']);
+  });
+
+  test('a rewind to the very start leaves it empty', () => {
+    expect(windowsIn([...start, rewind(null)])).toEqual([START, '']);
   });
 
   test('a long chain does not exhaust the stack', () => {

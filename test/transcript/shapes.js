@@ -27,7 +27,12 @@ export const attachment = (uuid, parent, type) =>
 
 export const broken = [...start, user('v', 'gone', 'v', { timestamp: '2026-12-01T09:00:06.000Z' })];
 
+export const rewind = (leafUuid) => ({ ...lastPrompt(leafUuid), explicit: true });
+
 export const SHAPES = [
+  ['a rewind that nothing followed', [...start, rewind('ra')], 'u > a | ra'],
+  ['a rewind whose leaf is named again', [...start, rewind('ra'), lastPrompt('ra')], 'u > a | ra'],
+  ['a rewind that the user went on from', [...start, rewind('ra'), user('v', 'ra')], 'u > a | ra v'],
   ['a plain chain', start, START],
   ['parallel calls', [...parallel, result('b'), result('a'), assistant('z', 'ra')], 'u > a b | rb ra > z'],
   [
