@@ -12,3 +12,10 @@ export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
 }
 
 export const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
+
+/** `push` reserves 17 slots at once. Over a million short lists, that is most of their memory. */
+export function appended<T>(list: T[], item: T): T[] {
+  if (list.length < 8) return list.toSpliced(list.length, 0, item);
+  list.push(item);
+  return list;
+}

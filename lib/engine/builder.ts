@@ -1,3 +1,4 @@
+import { appended } from '../base/lists.ts';
 import type { Block, Call, Conversation, Turn } from './conversation.ts';
 
 const newTurn = (model: string, previousAt: number): Turn => ({
@@ -24,14 +25,14 @@ export class ConversationBuilder {
     const { results, turns } = this.conversation;
     this.turn.prompted ||= prompted;
     for (const block of blocks) {
-      this.turn.input.push(block);
+      this.turn.input = appended(this.turn.input, block);
       // A result without its call cannot be judged, so it is only so many bytes.
       const call = block.kind === 'output' && this.calls.get(block.callId);
       if (!call) continue;
       this.calls.delete(call.id);
       const result = { index: results.length, turn: turns.length - 1, call, output: block };
       results.push(result);
-      this.turn.results.push(result);
+      this.turn.results = appended(this.turn.results, result);
     }
   }
 

@@ -2,7 +2,7 @@
 
 import { hash } from 'node:crypto';
 import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
-import { sumOf } from '../base/lists.ts';
+import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
 import type { Block, Call, Output, Text } from './conversation.ts';
 import { POINTER_PREFIX } from './pointer.ts';
@@ -67,9 +67,10 @@ export class Digester {
   /** The blocks of a message's `content`. */
   blocks(content: unknown, origin: number): Block[] {
     if (typeof content === 'string') return [this.text([content], origin)];
-    return listOf(content)
-      .filter(isObject)
-      .map((block) => this.block(block, origin));
+    let blocks: Block[] = [];
+    for (const block of listOf(content))
+      if (isObject(block)) blocks = appended(blocks, this.block(block, origin));
+    return blocks;
   }
 
   /** Something that reaches the model as text in a form that we do not know. */

@@ -64,45 +64,44 @@ export function chainsOf(thread: Thread): Node[][] {
   return chains.reverse();
 }
 
-/** The records that hold each call's result. */
-export function resultNodes(thread: Thread): Map<string, Node> {
+/** The record that holds each call's result: the last, if there are several. */
+export function resultNodes(nodes: readonly Node[]): Map<string, Node> {
   const byCall = new Map<string, Node>();
-  for (const node of thread.nodes) {
+  for (const node of nodes) {
     for (const block of node.blocks) if (block.kind === 'output') byCall.set(block.callId, node);
   }
   return byCall;
 }
 
+let walks = 0;
+
 /**
  * A chain with its parallel calls made whole. Each parallel result hangs on its own call, so a walk from the
  * leaf passes only one: each response is followed here by all of its records, then by all of its results.
  */
-export function withParallelCalls(
-  thread: Thread,
-  chain: readonly Node[],
-  anywhere: Map<string, Node>,
-): Node[] {
-  const onChain = new Map<string, Node>();
+export function withParallelCalls(chain: readonly Node[], anywhere: Map<string, Node>): Node[] {
+  const onChain = resultNodes(chain);
+  const ordered: Node[] = [];
+  const walk = ++walks;
+  const place = (node: Node): void => {
+    if (node.placedBy !== walk) ordered.push(node);
+    node.placedBy = walk;
+  };
   for (const node of chain) {
-    for (const block of node.blocks) if (block.kind === 'output') onChain.set(block.callId, node);
-  }
-  const ordered = new Set<Node>();
-  for (const node of chain) {
-    if (ordered.has(node)) continue;
-    if (!node.response) {
-      ordered.add(node);
+    if (!node.response || node.placedBy === walk) {
+      place(node);
       continue;
     }
     const results: Node[] = [];
     for (const sibling of node.response.nodes) {
-      if (thread.byUuid.get(sibling.uuid) !== sibling) continue;
-      ordered.add(sibling);
+      place(sibling);
       for (const block of sibling.blocks) {
         const result = block.kind === 'call' && (onChain.get(block.id) ?? anywhere.get(block.id));
         if (result) results.push(result);
       }
     }
-    for (const result of results.sort((a, b) => a.order - b.order)) ordered.add(result);
+    if (results.length > 1) results.sort((a, b) => a.order - b.order);
+    for (const result of results) place(result);
   }
-  return [...ordered];
+  return ordered;
 }

@@ -1,7 +1,7 @@
 // Records form a tree by `uuid` and `parentUuid`. This keeps of each only what the walk needs.
 
 import { objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
-import { ensure } from '../base/lists.ts';
+import { appended, ensure } from '../base/lists.ts';
 import type { Block, Request } from '../engine/conversation.ts';
 import type { Digester } from '../engine/digest.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
@@ -37,6 +37,8 @@ export interface Node {
   response: Response | undefined;
   /** What a boundary does: a compaction, or the ids of the results that a microcompaction cleared. */
   boundary: Compaction | string[] | undefined;
+  /** The last walk that put it in order. A set of a long session's records would take 20 MB. */
+  placedBy: number;
 }
 
 const TREE_TYPES = new Set<unknown>(['user', 'assistant', 'attachment', 'system', 'progress']);
@@ -93,6 +95,7 @@ export class Thread {
       blocks: NO_BLOCKS,
       response: undefined,
       boundary: undefined,
+      placedBy: 0,
     };
     this.describe(node, record, request);
 
@@ -103,6 +106,7 @@ export class Thread {
       this.earlierCopies.set(line, lines);
       // A record written again starts no new branch: it takes the place of its copy.
       node.order = copy.order;
+      if (copy.response) copy.response.nodes = copy.response.nodes.filter((other) => other !== copy);
     }
     this.nodes[node.order] = node;
     this.byUuid.set(node.uuid, node);
@@ -143,7 +147,7 @@ export class Thread {
       node.response = ensure(this.responses, request?.key ?? responseKey(record, message), () =>
         this.newResponse(node, message, request),
       );
-      node.response.nodes.push(node);
+      node.response.nodes = appended(node.response.nodes, node);
     } else if (record.type === 'user') {
       node.blocks = this.digester.blocks(message.content, node.line);
       const spoken = record.isMeta !== true && !node.blocks.some(({ kind }) => kind === 'output');

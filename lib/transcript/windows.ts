@@ -1,5 +1,6 @@
 // A thread's records to conversations: one for each stretch between compactions.
 
+import { appended } from '../base/lists.ts';
 import { ConversationBuilder } from '../engine/builder.ts';
 import { openTurn, type Block, type Conversation } from '../engine/conversation.ts';
 import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
@@ -44,7 +45,7 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
     pending = undefined;
   };
 
-  for (const node of withParallelCalls(thread, chain, results)) {
+  for (const node of withParallelCalls(chain, results)) {
     const { boundary } = node;
     if (Array.isArray(boundary)) {
       const cleared = new Set(boundary);
@@ -60,7 +61,7 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
     } else if (boundary) {
       windows.push((window = carry([])));
       pending = {
-        nodes: withParallelCalls(thread, preservedNodes(thread, boundary), results),
+        nodes: withParallelCalls(preservedNodes(thread, boundary), results),
         anchor: boundary.anchor,
       };
       if (boundary.anchor === node.uuid) placePreserved();
@@ -82,9 +83,9 @@ function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder
       builder.addInput(node.blocks, node.role === 'prompt');
       continue;
     }
-    const blocks = [...node.blocks];
+    let blocks = node.blocks.slice();
     while (nodes[index + 1]?.response === response)
-      for (const block of nodes[++index]!.blocks) blocks.push(block);
+      for (const block of nodes[++index]!.blocks) blocks = appended(blocks, block);
     const { model, sentAt, previousAt, request } = response;
     // The client's own notices were never a request: they are only more text in the next one.
     if (model === undefined && blocks.every(({ kind }) => kind === 'text')) builder.addInput(blocks, false);
@@ -103,7 +104,7 @@ function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder
 
 /** Oldest first. The last is what a resume would load. */
 export function conversationsOf(thread: Thread, subagent: boolean): Conversation[] {
-  const results = resultNodes(thread);
+  const results = resultNodes(thread.nodes);
   const conversations: Conversation[] = [];
   for (const chain of chainsOf(thread)) {
     for (const window of windowsOf(thread, chain, results)) {

@@ -152,7 +152,7 @@ describe('while the fork is being written', () => {
 describe('limits', () => {
   test('nesting', () => {
     const path = box.write(`{"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}\n${clean}`, NAME);
-    expectFailure(box.run(['prune', path]), /:1: .*limit of 500 levels/);
+    expectFailure(box.run(['prune', path]), /:1: .*limit of 1000 levels/);
   });
 
   test('line length', () => {
