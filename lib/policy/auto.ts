@@ -6,14 +6,14 @@ import { aged } from '../../rules/m1-aged.ts';
 import { commitFraction } from '../cost/arithmetic.ts';
 import { NEVER, type Result } from '../engine/conversation.ts';
 import type { Selection } from '../engine/planner.ts';
-import type { Edits } from './edits.ts';
+import type { Edits, Trade } from './edits.ts';
 import { FILTER_SELECTION, intake } from './filter.ts';
 import type { Layout } from './layout.ts';
 import { callsToCome } from './outlook.ts';
 import { inSequence, type Policy } from './policy.ts';
 import { Pool } from './pool.ts';
 import { atResumeBoundary, costsTooMuchThinking, PRUNE_DEFAULTS } from './pruner.ts';
-import { mustKeepThinking, weigh, type Trade } from './trade.ts';
+import { mustKeepThinking, weigh } from './trade.ts';
 
 export const AUTO_SELECTION: Selection = {
   rules: RULES,

@@ -5,7 +5,19 @@ import { hasThinking, NEVER, type Result } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
 import { STUB_NOTE_BYTES } from '../engine/pointer.ts';
 import type { Layout } from './layout.ts';
-import type { Trade } from './trade.ts';
+
+/** What a cut would cost and earn. */
+export interface Trade {
+  /** The cached tokens that must be written again, D included. */
+  S: number;
+  /** The tokens removed, net of pointers, thinking included. */
+  D: number;
+  thinkingTokens: number;
+  contextTokens: number;
+  cold: boolean;
+  /** T*. */
+  turns: number;
+}
 
 const NONE: readonly never[] = [];
 

@@ -2,10 +2,10 @@
 
 import { selectRules, type Tier } from '../../rules/index.ts';
 import type { Selection } from '../engine/planner.ts';
-import type { Edits } from './edits.ts';
+import type { Edits, Trade } from './edits.ts';
 import type { Policy } from './policy.ts';
 import { Pool } from './pool.ts';
-import { weigh, type Trade } from './trade.ts';
+import { weigh } from './trade.ts';
 
 export const PRUNE_DEFAULTS = { keepLast: 6, minBytes: 2048, age: 10, maxBreakEven: 20 } as const;
 

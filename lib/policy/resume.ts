@@ -3,11 +3,11 @@
 import { NEVER, type Result } from '../engine/conversation.ts';
 import type { Selection } from '../engine/planner.ts';
 import { autoCuts, yieldOf } from './auto.ts';
-import { Edits } from './edits.ts';
+import { Edits, type Trade } from './edits.ts';
 import type { Layout } from './layout.ts';
 import { Pool } from './pool.ts';
 import { costsTooMuchThinking, refusalOf, type Refusal } from './pruner.ts';
-import { weigh, type Trade } from './trade.ts';
+import { weigh } from './trade.ts';
 
 export interface Intent {
   selection: Selection;

@@ -3,20 +3,8 @@
 import { breakEven } from '../cost/arithmetic.ts';
 import { LOOK_BACK } from '../cost/cache.ts';
 import { hasThinking } from '../engine/conversation.ts';
-import type { Edits } from './edits.ts';
+import type { Edits, Trade } from './edits.ts';
 import { beforeInput, withInput } from './layout.ts';
-
-export interface Trade {
-  /** The cached tokens that must be written again, D included. */
-  S: number;
-  /** The tokens removed, net of pointers, thinking included. */
-  D: number;
-  thinkingTokens: number;
-  contextTokens: number;
-  cold: boolean;
-  /** T*. */
-  turns: number;
-}
 
 /** A cut of `resultTokens`, the first of them in `firstTurn`. `anchored` if a breakpoint stands just ahead of that. */
 export function weigh(

@@ -5,10 +5,9 @@ import { TTL_MS } from '../cost/arithmetic.ts';
 import { PrefixCache } from '../cost/cache.ts';
 import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
 import { NEVER } from '../engine/conversation.ts';
-import { Edits } from '../policy/edits.ts';
+import { Edits, type Trade } from '../policy/edits.ts';
 import { beforeInput, withInput, type Layout } from '../policy/layout.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Trade } from '../policy/trade.ts';
 import { missedTokens } from './baseline.ts';
 
 export interface Simulation {
