@@ -10,10 +10,22 @@ export const LEDGER_VERSION = 1;
 /**
  * About a result: `defer` (sent whole, uncached), then `drop` (a pointer from now on) or `keep` (it has to
  * stay); or `cut` (it was cached, and is a pointer from now on). `unthink` lists the thinking that a cut took.
- * About a conversation: `pause` and `resume` (the off switch), `reset` (its decisions are void), `bypass`
- * (void, and none follow).
+ * About a conversation: `start` (first seen), `pause` and `resume` (the off switch), `reset` (its decisions are
+ * void), `switch` (to a model that binds thinking: those made on others are void), `bypass` (void, and none follow).
  */
-const EVENTS = ['defer', 'drop', 'keep', 'cut', 'unthink', 'pause', 'resume', 'reset', 'bypass'] as const;
+const EVENTS = [
+  'defer',
+  'drop',
+  'keep',
+  'cut',
+  'unthink',
+  'start',
+  'pause',
+  'resume',
+  'reset',
+  'switch',
+  'bypass',
+] as const;
 export type LedgerEvent = (typeof EVENTS)[number];
 
 export interface Entry {
@@ -37,11 +49,19 @@ export interface Entry {
   thinking?: string[];
 }
 
+export type Identity = Pick<Entry, 'session' | 'agent'>;
+
+export const entryFor = (event: LedgerEvent, identity: Identity, now: number): Entry => ({
+  v: LEDGER_VERSION,
+  event,
+  at: new Date(now).toISOString(),
+  ...identity,
+});
+
 export const isAboutResult = ({ event }: Entry): boolean =>
   event === 'defer' || event === 'drop' || event === 'keep' || event === 'cut';
 
-export const conversationKey = ({ session, agent }: Pick<Entry, 'session' | 'agent'>): string =>
-  `${session}/${agent ?? ''}`;
+export const conversationKey = ({ session, agent }: Identity): string => `${session}/${agent ?? ''}`;
 
 export const pointerOf = (entry: Entry): Pointer => ({
   session: entry.session,

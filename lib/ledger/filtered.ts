@@ -14,12 +14,16 @@ export interface Filtered {
 export const isPointerNow = (entry: Entry, { turns }: Conversation, turn: number): boolean =>
   entry.event === 'cut' || (entry.event === 'drop' && !(entry.bound && hasThinking(turns[turn])));
 
-/** Changes a recorded conversation into what the model saw through the filter, and returns the changes. */
-export function applyLedger(conversation: Conversation, ledger: Ledger): Filtered {
+/**
+ * Changes a recorded conversation into what the model saw through the filter, and returns the changes.
+ * `session` tells a main conversation from its copies, which share its call ids.
+ */
+export function applyLedger(conversation: Conversation, { decisions }: Ledger, session?: string): Filtered {
   const filtered: Filtered = { pointers: new Map(), thinking: [] };
-  if (ledger.isEmpty) return filtered;
+  if (decisions.isEmpty) return filtered;
+  const identity = session !== undefined && decisions.standingOf({ session }) ? { session } : undefined;
   for (const result of conversation.results) {
-    const entry = ledger.decisionOn(result, undefined);
+    const entry = decisions.on(result, identity);
     if (!entry || !isPointerNow(entry, conversation, result.turn)) continue;
     const pointer = pointerOf(entry);
     filtered.pointers.set(result.output, pointer);
@@ -27,7 +31,7 @@ export function applyLedger(conversation: Conversation, ledger: Ledger): Filtere
   }
   for (const turn of conversation.turns) {
     const taken = turn.reply.filter(
-      (block): block is Thinking => block.kind === 'thinking' && ledger.tookThinking(block.id),
+      (block): block is Thinking => block.kind === 'thinking' && decisions.tookThinking(block.id, identity),
     );
     if (taken.length === 0) continue;
     filtered.thinking.push(...taken);

@@ -3,68 +3,68 @@
 import type { Result } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
 import { pointerTo, type Pointer } from '../engine/pointer.ts';
-import { LEDGER_VERSION, pointerOf, type Entry, type LedgerEvent } from '../ledger/entry.ts';
+import type { Decisions } from '../ledger/decisions.ts';
+import { entryFor, pointerOf, type Entry, type Identity, type LedgerEvent } from '../ledger/entry.ts';
 import { isPointerNow } from '../ledger/filtered.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import type { Edits } from '../policy/edits.ts';
-
-export type Identity = Pick<Entry, 'session' | 'agent'>;
-
-export const entryFor = (event: LedgerEvent, identity: Identity, now: number): Entry => ({
-  v: LEDGER_VERSION,
-  event,
-  at: new Date(now).toISOString(),
-  ...identity,
-});
+import { settleDeferred } from '../policy/filter.ts';
 
 export class History {
-  /** What the ledger held about this request's results before the policy ran. */
-  readonly decisions = new Map<Result, Entry>();
+  /** This very batch went out deferred before: a retry has to look the same. */
+  readonly repeated = new Map<Cut, Entry>();
   private readonly edits: Edits;
   private readonly identity: Identity;
+  /** A pointer keeps the words that it was first given, in whatever session it turns up. */
+  private readonly recorded = new Map<Result, Pointer>();
+  /** The last turn's deferred results that no earlier try has settled, and what becomes of each. */
+  private readonly settlements: [Cut, 'drop' | 'keep'][];
   private readonly removedBefore: number;
   private readonly thinkingBefore: Set<number>;
-  /** This very batch went out deferred before: a retry has to look the same. */
-  private readonly repeated: Cut[] = [];
 
-  /** Replays the ledger into `edits`, and leaves them at the start of the open turn. */
-  constructor(edits: Edits, ledger: Ledger, identity: Identity) {
+  /** Replays the decisions into `edits`, begins the open turn, and settles the last turn's batch. */
+  constructor(edits: Edits, decisions: Decisions, identity: Identity) {
     this.edits = edits;
     this.identity = identity;
     const { conversation } = edits.layout;
     const open = conversation.turns.length - 1;
     const previous: Cut[] = [];
-    let previousUnsettled = false;
+    const unsettled: Cut[] = [];
     for (const result of conversation.results) {
-      const entry = ledger.decisionOn(result, identity.session);
+      const entry = decisions.on(result, identity);
       if (!entry) continue;
-      this.decisions.set(result, entry);
       const cut = { result, rule: entry.rule ?? '' };
       if (result.turn === open) {
-        if (entry.event !== 'cut') this.repeated.push(cut);
+        if (entry.event !== 'cut') this.repeated.set(cut, entry);
         continue;
       }
-      if (result.turn === open - 1 && entry.event !== 'cut') previous.push(cut);
       // A deferral that was not settled on the very next request has gone out whole since, and stays.
-      if (entry.event === 'defer') previousUnsettled ||= result.turn === open - 1;
-      else if (isPointerNow(entry, conversation, result.turn)) edits.drop(cut);
+      if (result.turn === open - 1) {
+        if (entry.event !== 'cut') previous.push(cut);
+        if (entry.event === 'defer') unsettled.push(cut);
+      }
+      if (!isPointerNow(entry, conversation, result.turn)) continue;
+      edits.drop(cut);
+      this.recorded.set(result, pointerOf(entry));
     }
     for (const [turn, { reply }] of conversation.turns.entries()) {
-      if (reply.some((block) => block.kind === 'thinking' && ledger.tookThinking(block.id)))
+      if (reply.some((block) => block.kind === 'thinking' && decisions.tookThinking(block.id, identity)))
         edits.dropThinking(turn);
     }
+
+    edits.deferred = unsettled;
+    edits.begin(open);
+    settleDeferred(edits);
+    edits.awaiting = previous;
+    edits.settled = true;
+    this.settlements = unsettled.map((cut) => [cut, edits.isRemoved(cut.result) ? 'drop' : 'keep']);
     this.removedBefore = edits.removed.length;
     this.thinkingBefore = new Set(edits.thinkingGone);
-    edits.deferred = previous;
-    edits.begin(open);
-    edits.settled = !previousUnsettled;
   }
 
   /** Holds the policy to what was decided before, and returns what is new. */
   conclude(now: number): Entry[] {
     const { edits } = this;
     const { layout, turn } = edits;
-    if (this.repeated.length > 0) edits.deferred = this.repeated;
     const { model, binds } = layout.turns[turn]!;
     const base = (event: LedgerEvent): Entry => ({
       ...entryFor(event, this.identity, now),
@@ -72,46 +72,31 @@ export class History {
       bound: binds || undefined,
     });
     const about = (event: LedgerEvent, cut: Cut): Entry => {
-      const { session, toolUseId, tool, rule, bytes, sha256 } = this.pointerFor(cut);
-      return { ...base(event), session, tool_use_id: toolUseId, tool, rule, bytes, sha256 };
+      const { toolUseId, tool, rule, bytes, sha256 } = this.pointerFor(cut);
+      return { ...base(event), tool_use_id: toolUseId, tool, rule, bytes, sha256 };
     };
-
-    const entries = edits.removed.slice(this.removedBefore).map((cut) => {
-      if (edits.awaiting.some(({ result }) => result === cut.result)) return about('drop', cut);
-      return { ...about('cut', cut), cold: edits.weighed?.cold || undefined };
-    });
-    for (const cut of edits.awaiting) {
-      if (this.decisions.get(cut.result)!.event === 'defer' && !edits.isRemoved(cut.result))
-        entries.push(about('keep', cut));
-    }
-    if (this.repeated.length === 0) entries.push(...edits.deferred.map((cut) => about('defer', cut)));
 
     const thinking = [...edits.thinkingGone]
       .filter((gone) => !this.thinkingBefore.has(gone))
-      .flatMap((gone) =>
-        layout.conversation.turns[gone]!.reply.flatMap((block) =>
-          block.kind === 'thinking' ? block.id : [],
-        ),
-      );
-    // First, so that a torn write cannot leave a cut without the thinking that it invalidates.
-    return thinking.length > 0 ? [{ ...base('unthink'), thinking }, ...entries] : entries;
-  }
-
-  /** The decisions that an earlier try of this very request may have made. */
-  earlierTry(): Entry[] {
-    const { turn } = this.edits;
-    return [...this.decisions]
-      .filter(([result, { event }]) => event !== 'defer' || result.turn === turn)
-      .map(([, entry]) => entry);
+      .flatMap((gone) => layout.conversation.turns[gone]!.reply)
+      .flatMap((block) => (block.kind === 'thinking' ? block.id : []));
+    const cold = edits.weighed?.cold || undefined;
+    const entries = [
+      // First, so that a torn write cannot leave a cut without the thinking that it invalidates.
+      ...(thinking.length > 0 ? [{ ...base('unthink'), thinking }] : []),
+      ...this.settlements.map(([cut, event]) => about(event, cut)),
+      ...edits.removed.slice(this.removedBefore).map((cut) => ({ ...about('cut', cut), cold })),
+    ];
+    if (this.repeated.size > 0) edits.deferred = [...this.repeated.keys()];
+    else entries.push(...edits.deferred.map((cut) => about('defer', cut)));
+    return entries;
   }
 
   pointers(): Map<Result, Pointer> {
     return new Map(this.edits.removed.map((cut) => [cut.result, this.pointerFor(cut)]));
   }
 
-  /** A pointer keeps the words that it was first given, in whatever session it turns up. */
   private pointerFor({ result, rule }: Cut): Pointer {
-    const entry = this.decisions.get(result);
-    return entry ? pointerOf(entry) : pointerTo(result, rule, this.identity.session);
+    return this.recorded.get(result) ?? pointerTo(result, rule, this.identity.session);
   }
 }

@@ -1,6 +1,6 @@
 // A policy's edits, applied to a request body.
 
-import { isObject, listOf, stringifyExact, type Json } from '../base/json.ts';
+import { isObject, listOf, type Json } from '../base/json.ts';
 import { LOOK_BACK } from '../cost/cache.ts';
 import { replaceOutput, splitContent } from '../engine/content.ts';
 import { NEVER, type Result } from '../engine/conversation.ts';
@@ -8,7 +8,7 @@ import { isThinking } from '../engine/digest.ts';
 import { assertPairing, pairingOf } from '../engine/pairing.ts';
 import { pointerText, stubNote, type Pointer } from '../engine/pointer.ts';
 import type { Edits } from '../policy/edits.ts';
-import { blocksIn, type Body } from './body.ts';
+import { blocksIn, writeBody, type Body } from './body.ts';
 import type { Breakpoints } from './breakpoints.ts';
 
 const pairing = (messages: Json[]): string => pairingOf(messages.flatMap(blocksIn));
@@ -41,7 +41,7 @@ export function renderBody(
   edits: Edits,
   pointers: Map<Result, Pointer>,
 ): Buffer {
-  const { json, messages, conversation } = body;
+  const { messages, conversation } = body;
   const before = pairing(messages);
 
   const emptied = new Set<Json>();
@@ -62,5 +62,5 @@ export function renderBody(
 
   const kept = messages.filter((message) => !emptied.has(message));
   assertPairing(before, pairing(kept));
-  return Buffer.from(stringifyExact({ ...json, messages: kept }));
+  return writeBody(body, emptied);
 }

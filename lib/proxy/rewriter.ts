@@ -2,22 +2,21 @@
 
 import { existsSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
-import { objectOf, stringOf } from '../base/json.ts';
-import { isSafeId } from '../base/paths.ts';
+import type { Ttl } from '../cost/arithmetic.ts';
 import type { Models } from '../cost/models.ts';
 import { NEVER, openTurn } from '../engine/conversation.ts';
-import { pointerId } from '../engine/pointer.ts';
-import { Words } from '../engine/words.ts';
-import type { Entry } from '../ledger/entry.ts';
+import { conversationKey, entryFor, type Entry, type Identity, type LedgerEvent } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { auto } from '../policy/auto.ts';
 import { Edits } from '../policy/edits.ts';
-import { filter, settleDeferred } from '../policy/filter.ts';
+import { filter } from '../policy/filter.ts';
 import { Layout } from '../policy/layout.ts';
 import { lastResponseAt } from '../transcript/tail.ts';
 import { readBody, type Body } from './body.ts';
 import { Breakpoints } from './breakpoints.ts';
-import { entryFor, History, type Identity } from './history.ts';
+import { History } from './history.ts';
+import { identityOf } from './identity.ts';
+import { MessageReader } from './messages.ts';
 import { renderBody } from './render.ts';
 
 export interface RewriterOptions {
@@ -33,6 +32,8 @@ export interface RewriterOptions {
 
 export interface Rewrite {
   bytes: Buffer;
+  /** Whether thinking may be signed over our edits, so that the API would refuse the original for that alone. */
+  signed: boolean;
   /** The API took it. */
   accepted: (requestId: string | undefined) => void;
   /** The API refused it but took the original. Returns the session that is now left alone. */
@@ -43,105 +44,134 @@ export interface Rewrite {
 interface Recent {
   turn: number;
   model: string;
+  ttl: Ttl | undefined;
   sentAt: number;
   anchor: number;
+  /** The decisions made on this turn, and how many of its tries have a receipt for them. */
+  decided: Entry[];
+  receipts: number;
 }
 
 const MAX_RECENT = 1000;
-const UUID_OF_SESSION = /session(?:_id":"|_)([\da-f-]{36})/;
-
-function identityOf(headers: IncomingHttpHeaders, { json, conversation }: Body): Identity {
-  const safe = (value: unknown): string | undefined =>
-    typeof value === 'string' && isSafeId(value) ? value : undefined;
-  const user = stringOf(objectOf(json.metadata)?.user_id) ?? '';
-  const session = safe(headers['x-claude-code-session-id']) ?? UUID_OF_SESSION.exec(user)?.[1];
-  if (session !== undefined) return { session, agent: safe(headers['x-claude-code-agent-id']) };
-  return { session: 'latest', agent: pointerId(conversation.results[0]!.call.id) };
-}
+/** A stream that breaks is retried under a new request id. The limit keeps the ledger from growing with requests. */
+const MAX_RECEIPTS = 3;
 
 export class Rewriter {
   private readonly options: RewriterOptions;
+  private readonly reader: MessageReader;
   private readonly recent = new Map<string, Recent>();
 
   constructor(options: RewriterOptions) {
     this.options = options;
+    this.reader = new MessageReader(options.policy === 'auto');
   }
 
   /** Undefined if the original should go. */
   rewrite(bytes: Buffer, headers: IncomingHttpHeaders): Rewrite | undefined {
     const { ledger, models, policy, allowBound, onBound } = this.options;
-    const body = readBody(bytes, policy === 'auto' ? new Words() : undefined);
+    const body = readBody(bytes, this.reader);
     if (!body || body.conversation.results.length === 0) return undefined;
     const now = this.options.now();
     const identity = identityOf(headers, body);
-    ledger.refresh();
-    if (!this.isOn(identity, now)) return undefined;
-
-    const { conversation } = body;
-    const turn = conversation.turns.length - 1;
-    const breakpoints = new Breakpoints(body);
-    const key = conversation.results[0]!.call.id + identity.session;
-    const recent = this.recent.get(key);
-    const open = openTurn(conversation);
-    open.sentAt = now;
-    open.previousAt =
-      recent?.sentAt ?? (policy === 'auto' && !identity.agent ? lastResponseAt(identity.session) : NaN);
-    conversation.turns[turn - 1]!.model = recent?.model ?? body.model;
-    conversation.turns[0]!.ttl = breakpoints.ttlOver(turn);
-
-    const edits = new Edits(new Layout(conversation, { models }));
-    const history = new History(edits, ledger, identity);
-    const { binds } = edits.layout.turns[turn]!;
+    const binds = models.get(body.model).bindsThinking;
     if (binds) onBound(body.model);
     const mayDecide = allowBound || !binds;
-    // Thinking may already be signed over our pointers, and then leaving them out is what would do harm.
-    if (!mayDecide && ![...history.decisions.values()].some(({ bound }) => bound)) return undefined;
+    if (!this.admits(body, identity, binds, now)) return undefined;
 
-    if (mayDecide && breakpoints.ttlOver(turn)) {
-      const isRetry = recent?.turn === turn;
-      if (recent && !isRetry && breakpoints.hasSpare) edits.lastAnchor = recent.anchor;
+    const turn = body.conversation.turns.length - 1;
+    const key = conversationKey(identity) + body.conversation.results[0]!.call.id;
+    const last = this.recent.get(key);
+    // If requests went some other way since, what we remember says nothing of the cache.
+    const recent = last && turn <= last.turn + 1 ? last : undefined;
+    const retried = recent?.turn === turn ? recent : undefined;
+    const breakpoints = new Breakpoints(body);
+    const ttl = breakpoints.ttlOver(turn);
+    const edits = new Edits(this.layoutOf(body, identity, { now, ttl, recent }));
+    const history = new History(edits, ledger.decisions, identity);
+
+    if (mayDecide && ttl) {
+      if (recent?.turn === turn - 1 && breakpoints.hasSpare) edits.lastAnchor = recent.anchor;
       (policy === 'auto' ? auto : filter)(edits)();
-      if (isRetry && edits.cuts === 0) edits.anchor = recent.anchor;
-    } else settleDeferred(edits);
-
+      if (retried && edits.cuts === 0) edits.anchor = retried.anchor;
+    }
     const decided = history.conclude(now);
+    const edited = edits.removed.length + edits.thinkingGone.size > 0;
     const unchanged =
-      edits.removed.length + edits.deferred.length + edits.awaiting.length === 0 && edits.anchor === NEVER;
+      !edited && edits.deferred.length + edits.awaiting.length === 0 && edits.anchor === NEVER;
     const rewritten = unchanged ? undefined : renderBody(body, breakpoints, edits, history.pointers());
     ledger.append(decided);
-    this.remember(key, { turn, model: body.model, sentAt: now, anchor: edits.anchor });
-    if (!rewritten) return undefined;
 
-    // With those that an earlier try decided but could not send.
-    const unconfirmed = [...history.earlierTry().filter((entry) => ledger.awaitsReceipt(entry)), ...decided];
-    return this.outcome(rewritten, identity, unconfirmed);
+    const current = {
+      turn,
+      model: body.model,
+      ttl: ttl ?? recent?.ttl,
+      sentAt: now,
+      anchor: edits.anchor,
+      decided: [...(retried?.decided ?? history.repeated.values()), ...decided],
+      receipts: decided.length > 0 ? 0 : (retried?.receipts ?? 0),
+    };
+    this.remember(key, current);
+    return rewritten && this.outcome(rewritten, binds && edited, identity, current);
+  }
+
+  /** Whether to go on with a request. Notes in the ledger what changes which decisions stand. */
+  private admits({ conversation }: Body, identity: Identity, binds: boolean, now: number): boolean {
+    const { ledger, offSwitch, allowBound } = this.options;
+    ledger.refresh();
+    const standing = ledger.decisions.standingOf(identity);
+    if (standing?.bypassed) return false;
+    const held = conversation.results.flatMap((result) => ledger.decisions.on(result, identity) ?? []);
+    const bound = held.some((entry) => entry.bound);
+    const off = existsSync(offSwitch);
+    // Thinking may already be signed over our pointers, and then leaving them out is what would do harm.
+    const wanted = !off && (allowBound || !binds || bound);
+
+    const events: LedgerEvent[] = [];
+    if (!standing && (wanted || held.length > 0)) events.push('start');
+    // Thinking made from here on is signed over the originals, so those pointers can never come back.
+    if (off && bound) events.push('reset');
+    else if (binds && held.some((entry) => !entry.bound)) events.push('switch');
+    if ((standing || held.length > 0) && (standing?.paused ?? false) !== off)
+      events.push(off ? 'pause' : 'resume');
+    ledger.append(events.map((event) => entryFor(event, identity, now)));
+    return wanted;
+  }
+
+  /** A body has no times and only today's model, so what a policy needs of the past is filled in. */
+  private layoutOf(
+    { conversation }: Body,
+    { session, agent }: Identity,
+    { now, ttl, recent }: { now: number; ttl: Ttl | undefined; recent: Recent | undefined },
+  ): Layout {
+    const { models, policy } = this.options;
+    const open = openTurn(conversation);
+    open.sentAt = now;
+    open.previousAt = recent?.sentAt ?? (policy === 'auto' && !agent ? lastResponseAt(session) : NaN);
+    open.ttl = ttl;
+    conversation.turns[0]!.ttl = recent?.ttl ?? ttl;
+    conversation.turns.at(-2)!.model = recent?.model ?? open.model;
+    const layout = new Layout(conversation, { models });
+    // Here only the model in hand counts: what is decided on an older one is void on the way back.
+    const facts = layout.turns.at(-1)!;
+    facts.binds = facts.model.bindsThinking;
+    return layout;
   }
 
   /** Made apart from `rewrite`, so that a long stream does not keep the parsed body alive. */
-  private outcome(bytes: Buffer, identity: Identity, unconfirmed: Entry[]): Rewrite {
+  private outcome(bytes: Buffer, signed: boolean, identity: Identity, current: Recent): Rewrite {
     const { ledger, now } = this.options;
     return {
       bytes,
-      accepted: (requestId) =>
-        ledger.append(unconfirmed.map((entry) => ({ ...entry, request_id: requestId ?? '' }))),
+      signed,
+      accepted: (requestId) => {
+        if (!requestId || current.receipts++ >= MAX_RECEIPTS) return;
+        ledger.append(current.decided.map((entry) => ({ ...entry, request_id: requestId })));
+      },
       bypass: () => {
         ledger.append([entryFor('bypass', identity, now())]);
         return identity.session;
       },
     };
-  }
-
-  /** Follows the off switch, and notes in the ledger where it crosses a conversation. */
-  private isOn(identity: Identity, now: number): boolean {
-    const { ledger, offSwitch } = this.options;
-    const standing = ledger.standingOf(identity);
-    if (standing?.bypassed) return false;
-    const off = existsSync(offSwitch);
-    // Thinking made from here on is signed over the originals, so those pointers can never come back.
-    if (off && standing?.bound) ledger.append([entryFor('reset', identity, now)]);
-    if (standing && standing.paused !== off)
-      ledger.append([entryFor(off ? 'pause' : 'resume', identity, now)]);
-    return !off;
   }
 
   private remember(key: string, recent: Recent): void {

@@ -4,9 +4,11 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import { codeOf, Failure, messageOf } from '../base/errors.ts';
+import { stringOf } from '../base/json.ts';
 import type { Rewrite, Rewriter } from './rewriter.ts';
 
 export interface ProxyOptions {
@@ -67,65 +69,79 @@ async function receive(request: IncomingMessage): Promise<Buffer | Readable> {
   );
 }
 
-async function relay(
-  request: IncomingMessage,
-  response: ServerResponse,
+type Send = (body: Buffer | Readable) => Promise<Dispatcher.ResponseData>;
+type Answer = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers'> & { body: Readable };
+
+/** Our own trouble is reported, and the request goes on. */
+function attempt<T>({ warn }: ProxyOptions, what: string, action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    // A parser's message quotes the body.
+    warn(`${what}: ${error instanceof SyntaxError ? 'it is not JSON' : messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** Sends the rewritten body, and after a 400 the original, once. */
+async function sendRewritten(
+  send: Send,
+  rewrite: Rewrite,
+  original: Buffer,
   options: ProxyOptions,
-): Promise<void> {
-  const { upstream, dispatcher, rewriter, warn } = options;
+): Promise<Answer> {
+  const first = await send(rewrite.bytes);
+  if (first.statusCode < 300) {
+    const requestId = stringOf(first.headers['request-id']);
+    attempt(options, 'the ledger was not written', () => rewrite.accepted(requestId));
+  }
+  if (first.statusCode !== 400) return first;
+
+  const refusal = await buffer(first.body);
+  const second = await send(original);
+  if (second.statusCode === 400 && rewrite.signed) {
+    // The original fails on its signatures, which would hide the real fault and make the client drop its thinking.
+    await second.body.dump();
+    return { ...first, body: Readable.from([refusal]) };
+  }
+  const session = second.statusCode < 300 && attempt(options, 'the ledger was not written', rewrite.bypass);
+  if (session)
+    options.warn(
+      `the API refused a rewritten request but took the original; session ${session} is left alone from now on`,
+    );
+  return second;
+}
+
+async function ask(request: IncomingMessage, signal: AbortSignal, options: ProxyOptions): Promise<Answer> {
+  const { upstream, dispatcher, rewriter } = options;
   const { method = 'GET', url = '/' } = request;
-  const aborter = new AbortController();
-  response.once('close', () => response.writableFinished || aborter.abort());
-  const send = (body: Buffer | Readable): Promise<Dispatcher.ResponseData> => {
+  const send: Send = (body) => {
     const headers = endToEnd(request.headers);
     if (Buffer.isBuffer(body)) delete headers['content-length'];
     const path = upstream.pathname.replace(/\/$/, '') + url;
-    return dispatcher.request({
-      origin: upstream.origin,
-      path,
-      method,
-      headers,
-      body,
-      signal: aborter.signal,
-    });
-  };
-  /** Our own trouble is reported, and the request goes on. */
-  const attempt = <T>(what: string, action: () => T): T | undefined => {
-    try {
-      return action();
-    } catch (error) {
-      // A parser's message quotes the body.
-      warn(`${what}: ${error instanceof SyntaxError ? 'it is not JSON' : messageOf(error)}`);
-      return undefined;
-    }
+    // No timeouts of ours: a model can be silent for minutes, and the client has its own.
+    const patience = { headersTimeout: 0, bodyTimeout: 0 };
+    return dispatcher.request({ origin: upstream.origin, path, method, headers, body, signal, ...patience });
   };
 
   const original = await receive(request);
   const isMessage =
     method === 'POST' && /^\/v1\/messages(?:\?|$)/.test(url) && !request.headers['content-encoding'];
-  let rewrite: Rewrite | undefined;
-  if (isMessage && Buffer.isBuffer(original)) {
-    rewrite = attempt('a request went out untouched', () => rewriter.rewrite(original, request.headers));
-  }
+  if (!isMessage || !Buffer.isBuffer(original)) return send(original);
+  const rewrite = attempt(options, 'a request went out untouched', () =>
+    rewriter.rewrite(original, request.headers),
+  );
+  return rewrite ? sendRewritten(send, rewrite, original, options) : send(original);
+}
 
-  let answer = await send(rewrite?.bytes ?? original);
-  if (rewrite && answer.statusCode === 400) {
-    await answer.body.dump();
-    answer = await send(original);
-    const session =
-      answer.statusCode < 300 ? attempt('the ledger was not written', rewrite.bypass) : undefined;
-    if (session)
-      warn(
-        `the API refused a rewritten request but took the original; session ${session} is left alone from now on`,
-      );
-  } else if (rewrite && answer.statusCode < 300) {
-    const { accepted } = rewrite;
-    const requestId = answer.headers['request-id'];
-    attempt('the ledger was not written', () =>
-      accepted(typeof requestId === 'string' ? requestId : undefined),
-    );
-  }
-
+async function relay(
+  request: IncomingMessage,
+  response: ServerResponse,
+  options: ProxyOptions,
+): Promise<void> {
+  const aborter = new AbortController();
+  response.once('close', () => response.writableFinished || aborter.abort());
+  const answer = await ask(request, aborter.signal, options);
   response.sendDate = false;
   response.writeHead(answer.statusCode, endToEnd(answer.headers));
   response.flushHeaders();

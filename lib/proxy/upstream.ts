@@ -3,9 +3,10 @@
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { badUsage } from '../base/errors.ts';
 
-export const DEFAULT_UPSTREAM = 'https://api.anthropic.com';
+export const DEFAULT_PORT = 8789;
+const DEFAULT_UPSTREAM = 'https://api.anthropic.com';
 
-export const isLoopback = (hostname: string): boolean =>
+const isLoopback = (hostname: string): boolean =>
   /^(?:localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0)$/i.test(hostname);
 
 /** `--upstream`, else a base URL that is already set and is not this proxy, else Anthropic's API. */
@@ -14,7 +15,7 @@ export function chooseUpstream(
   baseUrl: string | undefined,
   ownPort: number,
 ): URL {
-  const isSelf = ({ hostname, port }: URL): boolean => isLoopback(hostname) && port === String(ownPort);
+  const isAt = (url: URL, port: number): boolean => isLoopback(url.hostname) && url.port === String(port);
   const parse = (text: string, name: string): URL => {
     const url = URL.parse(text);
     // The text is left out of the message: it may hold a password.
@@ -25,23 +26,26 @@ export function chooseUpstream(
   };
   if (option !== undefined) {
     const url = parse(option, '--upstream');
-    if (isSelf(url)) throw badUsage('--upstream names the filter itself');
+    if (isAt(url, ownPort)) throw badUsage('--upstream names the filter itself');
     return url;
   }
   const inherited = baseUrl ? parse(baseUrl, 'ANTHROPIC_BASE_URL') : undefined;
-  return inherited && !isSelf(inherited) ? inherited : new URL(DEFAULT_UPSTREAM);
+  // On a free port, the usual one is what an earlier filter told the user to export.
+  return inherited && !isAt(inherited, ownPort || DEFAULT_PORT) ? inherited : new URL(DEFAULT_UPSTREAM);
 }
 
-/** No timeouts of ours: a model can be silent for minutes, and the client has its own. */
+/** As in curl, a proxy may be named without its scheme. */
+function proxyIn(env: NodeJS.ProcessEnv, name: string): string {
+  const value = env[name.toLowerCase()] || env[name];
+  if (!value) return '';
+  const url = value.includes('://') ? value : `http://${value}`;
+  if (!URL.canParse(url)) throw badUsage(`${name} is not a URL`);
+  return url;
+}
+
 export function dispatcherFor(env: NodeJS.ProcessEnv): Dispatcher {
-  const patient = { headersTimeout: 0, bodyTimeout: 0 };
-  const httpProxy = env.http_proxy || env.HTTP_PROXY;
-  const httpsProxy = env.https_proxy || env.HTTPS_PROXY;
-  if (!httpProxy && !httpsProxy) return new Agent(patient);
-  return new EnvHttpProxyAgent({
-    ...patient,
-    httpProxy,
-    httpsProxy,
-    noProxy: env.no_proxy || env.NO_PROXY || '',
-  });
+  const httpProxy = proxyIn(env, 'HTTP_PROXY');
+  const httpsProxy = proxyIn(env, 'HTTPS_PROXY');
+  if (!httpProxy && !httpsProxy) return new Agent();
+  return new EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy: env.no_proxy || env.NO_PROXY || '' });
 }

@@ -2,11 +2,11 @@
 
 import { ensure } from '../base/lists.ts';
 import type { Models } from '../cost/models.ts';
-import { alphaOf, cachedTokens, contextTokens, usdPerToken } from '../cost/usage.ts';
+import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
 import { pointerText } from '../engine/pointer.ts';
 import { pointerOf, type Entry } from '../ledger/entry.ts';
 import type { Deed, Deeds } from '../ledger/deeds.ts';
-import { beforeInput, Layout } from '../policy/layout.ts';
+import { Layout } from '../policy/layout.ts';
 import type { Conversation } from '../engine/conversation.ts';
 import { missedTokens } from './baseline.ts';
 
@@ -42,6 +42,12 @@ interface Change {
   /** A deed of this conversation, for the times when the filter was off. */
   entry: Entry;
 }
+
+/** Whether a request missed most of the messages. The system prompt can stay warm through other sessions. */
+const lostMessages = ({ prefixTokens }: Layout, usage: Usage, previous: Usage | undefined): boolean =>
+  previous !== undefined &&
+  (usage.read === 0 ||
+    missedTokens(usage, previous) > Math.max(0, cachedTokens(previous) - prefixTokens) / 2);
 
 export class SavingsTally {
   private readonly totals = {
@@ -92,10 +98,12 @@ export class SavingsTally {
     const changes = new Map<number, Change>();
     const seen = new Set<Deed>();
     for (const [turn, { request }] of turns.entries()) {
-      for (const deed of this.deeds.byRequest.get(request?.requestId ?? '') ?? []) {
+      for (const { deed, entry } of this.deeds.byRequest.get(request?.requestId ?? '') ?? []) {
         if (seen.has(deed)) continue;
         seen.add(deed);
-        const { entry, fate } = deed;
+        // A deferral that the next request did not settle went past the filter, whole.
+        const passed = entry.event === 'defer' && !deed.fate && turns[turn + 1]?.request !== undefined;
+        const fate = passed ? 'keep' : deed.fate;
         const { model } = layout.turns[turn]!;
         if (!model.price) this.unpriced.set(deed, model.id);
         if (!this.joined.has(deed) && fate !== 'keep' && entry.event !== 'unthink') this.totals.results++;
@@ -160,9 +168,7 @@ export class SavingsTally {
       const usd = usdPerToken(model.price, usage, 'input', contextTokens(usage));
       const alpha = alphaOf(usage, classAlpha);
       // After a miss that was not our doing, everything would have been written again.
-      const cold = change?.cut
-        ? change.cut === 'cold'
-        : missedTokens(usage, previous) > 0 && usage.read < layout.tokens[beforeInput(turn - 1)]! / 2;
+      const cold = change?.cut ? change.cut === 'cold' : lostMessages(layout, usage, previous);
       const rate = cold ? alpha : beta;
       totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (removed + thinking) * rate * usd;
       totals.thinkingUsd += thinking * rate * usd;

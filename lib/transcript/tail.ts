@@ -6,11 +6,8 @@ import { noteRequest } from './requests.ts';
 
 const TAIL_BYTES = 2 ** 21;
 
-/** When a session last got a response, from the end of the client's transcript. NaN if that does not show. */
-export function lastResponseAt(sessionId: string): number {
-  const found = sessionsIn(projectFolders(), sessionId).find(({ path }) => idOf(path) === sessionId);
-  if (!found) return NaN;
-  return withFile(found.path, (file) => {
+function lastResponseIn(path: string): number {
+  return withFile(path, (file) => {
     let last = NaN;
     for (const line of linesOf(file, Math.max(0, file.bytes - TAIL_BYTES))) {
       for (const { record } of recordsOf(file.path, line) ?? []) {
@@ -22,4 +19,15 @@ export function lastResponseAt(sessionId: string): number {
     }
     return last;
   });
+}
+
+/** When a session last got a response, from the end of the client's transcript. NaN if that does not show. */
+export function lastResponseAt(sessionId: string): number {
+  const found = sessionsIn(projectFolders(), sessionId).find(({ path }) => idOf(path) === sessionId);
+  try {
+    return found ? lastResponseIn(found.path) : NaN;
+  } catch {
+    // An unreadable transcript must not cost a request its pointers.
+    return NaN;
+  }
 }

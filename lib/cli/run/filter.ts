@@ -2,18 +2,18 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
+import { isatty } from 'node:tty';
 import { EXIT, Failure, messageOf } from '../../base/errors.ts';
 import { defaultLedgerPath, offSwitchPath } from '../../base/paths.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { Rewriter } from '../../proxy/rewriter.ts';
 import { startProxy } from '../../proxy/server.ts';
-import { chooseUpstream, dispatcherFor } from '../../proxy/upstream.ts';
+import { chooseUpstream, DEFAULT_PORT, dispatcherFor } from '../../proxy/upstream.ts';
 import { quoted } from '../../report/format.ts';
 import type { FilterOptions } from '../commands/filter.ts';
 import { print, warn } from '../output.ts';
 import { modelsFrom } from '../pricing.ts';
 
-const DEFAULT_PORT = 8789;
 const COMMAND_NOT_FOUND = 127;
 
 const NOT_OPTED_IN =
@@ -39,7 +39,7 @@ function childEnvironment(variables: Record<string, string>): NodeJS.ProcessEnv 
 async function runChild([program, ...args]: string[], variables: Record<string, string>): Promise<number> {
   const child = spawn(program!, args, { stdio: 'inherit', env: childEnvironment(variables) });
   // A terminal sends Ctrl-C to the child as well, and the child may go on: it still needs its proxy.
-  process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
+  process.on('SIGINT', () => isatty(0) || child.kill('SIGINT'));
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
@@ -52,7 +52,8 @@ async function runChild([program, ...args]: string[], variables: Record<string, 
 export async function runFilter(command: string[], options: FilterOptions): Promise<number> {
   if (process.env.WINNOW_FILTER !== '1') throw new Failure(NOT_OPTED_IN, EXIT.refused);
   const { allowBound, policy = 'filter', port = command.length > 0 ? 0 : DEFAULT_PORT } = options;
-  const upstream = chooseUpstream(options.upstream, process.env.ANTHROPIC_BASE_URL, port || DEFAULT_PORT);
+  const upstream = chooseUpstream(options.upstream, process.env.ANTHROPIC_BASE_URL, port);
+  const dispatcher = dispatcherFor(process.env);
   const models = modelsFrom(options);
   const ledger = new Ledger(resolve(options.ledger ?? defaultLedgerPath()));
   ledger.prepare();
@@ -64,7 +65,7 @@ export async function runFilter(command: string[], options: FilterOptions): Prom
   };
   const offSwitch = offSwitchPath();
   const rewriter = new Rewriter({ ledger, models, policy, allowBound, offSwitch, now: Date.now, onBound });
-  const proxy = await startProxy({ port, upstream, dispatcher: dispatcherFor(process.env), rewriter, warn });
+  const proxy = await startProxy({ port, upstream, dispatcher, rewriter, warn });
 
   warn(`filtering on ${proxy.url}, to ${upstream.href}; ledger ${ledger.path}`);
   warn(
