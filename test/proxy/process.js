@@ -1,0 +1,29 @@
+// The built CLI's proxy, as a child process.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { WINNOW } from '../support/cli.js';
+
+/** `home` gives the `root` and `env` of a scratch home. `stderr()` is complete once `close()` has resolved. */
+export async function startFilter(home, upstream, args = [], env = {}) {
+  const child = spawn(process.execPath, [WINNOW, 'filter', '--port', '0', '--upstream', upstream, ...args], {
+    cwd: home.root,
+    env: { ...home.env, WINNOW_FILTER: '1', ...env },
+  });
+  let [stdout, stderr] = ['', ''];
+  child.stderr.on('data', (chunk) => (stderr += chunk));
+  const closed = once(child, 'close');
+  await new Promise((resolve, reject) => {
+    child.stdout.on('data', (chunk) => (stdout += chunk).includes('ENABLE_TOOL_SEARCH') && resolve());
+    closed.then(() => reject(new Error(stderr)), reject);
+  });
+  return {
+    child,
+    url: /http:[/\d.:]+/.exec(stdout)[0],
+    stdout,
+    stderr: () => stderr,
+    async close() {
+      child.kill();
+      return (await closed)[0];
+    },
+  };
+}
