@@ -49,6 +49,10 @@ const lostMessages = ({ prefixTokens }: Layout, usage: Usage, previous: Usage | 
   (usage.read === 0 ||
     missedTokens(usage, previous) > Math.max(0, cachedTokens(previous) - prefixTokens) / 2);
 
+/** A window can also open where the client clears results or thinking, but then it carries every turn over. */
+const isAfterSummary = ({ turns, previous }: Conversation): boolean =>
+  previous !== undefined && turns.filter(({ request }) => !request).length < previous.turns.length;
+
 export class SavingsTally {
   private readonly totals = {
     results: 0,
@@ -63,6 +67,8 @@ export class SavingsTally {
   private readonly unpriced = new Map<Deed, string>();
   /** A resumed or forked file repeats requests, and each is one turn only. */
   private readonly priced = new Set<string>();
+  /** What one more warm request would have been spared, in the conversation priced last. */
+  private nextReadUsd = 0;
   private readonly deeds: Deeds;
   private readonly models: Models;
 
@@ -71,7 +77,11 @@ export class SavingsTally {
     this.models = models;
   }
 
+  /** A file's conversations come oldest first. */
   add(conversation: Conversation): void {
+    // The request that made a summary is in no transcript, but it read the whole conversation once more.
+    if (isAfterSummary(conversation)) this.totals.avoidedReadUsd += this.nextReadUsd;
+    this.nextReadUsd = 0;
     if (!conversation.turns.some(({ request }) => this.deeds.byRequest.has(request?.requestId ?? ''))) return;
     const layout = new Layout(conversation, { models: this.models });
     this.price(layout, this.changesOf(layout));
@@ -160,6 +170,7 @@ export class SavingsTally {
       thinking += change?.thinking ?? 0;
       entry = change?.entry ?? entry;
       const { model, alpha: classAlpha, beta } = layout.turns[turn]!;
+      if (request) this.nextReadUsd = 0;
       if (!request || !entry || !model.price || this.priced.has(request.key)) continue;
       this.priced.add(request.key);
       const { usage } = request;
@@ -172,6 +183,9 @@ export class SavingsTally {
       const rate = cold ? alpha : beta;
       totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (removed + thinking) * rate * usd;
       totals.thinkingUsd += thinking * rate * usd;
+      const next = changes.get(turn + 1);
+      this.nextReadUsd =
+        (removed + thinking - pointers + (next ? next.removed - next.pointers : 0)) * beta * usd;
 
       // What this request wrote that the unfiltered one would have read: new pointers, and whatever followed them.
       const newPointers = pointers - pointersBefore;
