@@ -32,9 +32,12 @@ const SUSPECT_NUMBER = /[:,[]\s*(?:-?[\d.]{16}|-?[\d.]+[eE]|-0(?:\.0+)?[^.\d])/;
 const MARK = 'number-7f3c9a52-41be-4d07-a6e8-5b2d90c1e4f6:';
 const MARKED_NUMBER = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g');
 
-/** Parses JSON that will be written back. A number that a double would change rides along as a marked string. */
-export function parseExact(text: string): unknown {
-  if (!SUSPECT_NUMBER.test(text)) return JSON.parse(text);
+/**
+ * Parses JSON that will be written back. A number that a double would change rides along as a marked string.
+ * `parsed` is the plain parse, if that is at hand.
+ */
+export function parseExact(text: string, parsed?: unknown): unknown {
+  if (!SUSPECT_NUMBER.test(text)) return parsed ?? JSON.parse(text);
   return JSON.parse(
     text.replace(STRING_OR_NUMBER, (token, number?: string) =>
       number === undefined || String(Number(number)) === number ? token : `"${MARK}${number}"`,

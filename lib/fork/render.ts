@@ -60,13 +60,14 @@ export function renderFork(
   function rewrite(line: Line, change: LineChange | undefined): void {
     const parsed = recordsOf(source.path, line);
     if (!parsed) throw changed();
-    for (const { text, record: before } of parsed) {
-      const original = parseExact(text) as Json;
+    for (const { text, record: plain } of parsed) {
+      const original = parseExact(text, plain) as Json;
+      const before = pairing(original);
       if (typeof original.sessionId === 'string') original.sessionId = id;
       const { record, replaced } = change ? editRecord(original, change) : { record: original, replaced: [] };
       for (const toolUseId of replaced) pending.delete(toolUseId);
       const edited = stringifyExact(record);
-      if (change) assertPairing(pairing(before), pairing(JSON.parse(edited) as Json));
+      if (change) assertPairing(before, pairing(JSON.parse(edited) as Json));
       writeRecord(edited);
     }
   }

@@ -5,6 +5,7 @@ import { openTurn } from '../engine/conversation.ts';
 import { applyLedger, type Filtered } from '../ledger/filtered.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { Layout } from '../policy/layout.ts';
+import { sessionIdOf } from '../transcript/locate.ts';
 import { currentOf, type Transcript } from '../transcript/read.ts';
 
 export interface Resumable {
@@ -29,7 +30,7 @@ export function asResumed(
   { models, ledger, now }: Surroundings,
 ): Resumable {
   const conversation = currentOf(transcript);
-  const filtered = applyLedger(conversation, ledger);
+  const filtered = applyLedger(conversation, ledger, sessionIdOf(transcript));
   const open = openTurn(conversation);
   open.prompted = true;
   open.sentAt = now;

@@ -18,10 +18,10 @@ export const isPointerNow = (entry: Entry, { turns }: Conversation, turn: number
  * Changes a recorded conversation into what the model saw through the filter, and returns the changes.
  * `session` tells a main conversation from its copies, which share its call ids.
  */
-export function applyLedger(conversation: Conversation, { decisions }: Ledger, session?: string): Filtered {
+export function applyLedger(conversation: Conversation, { decisions }: Ledger, session: string): Filtered {
   const filtered: Filtered = { pointers: new Map(), thinking: [] };
   if (decisions.isEmpty) return filtered;
-  const identity = session !== undefined && decisions.standingOf({ session }) ? { session } : undefined;
+  const identity = !conversation.subagent && decisions.standingOf({ session }) ? { session } : undefined;
   for (const result of conversation.results) {
     const entry = decisions.on(result, identity);
     if (!entry || !isPointerNow(entry, conversation, result.turn)) continue;

@@ -54,7 +54,7 @@ function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'parts'> {
   return { contextTokens: total, parts: [prefix, ...parts] };
 }
 
-export function inspect({ conversations, current, requests }: Transcript, models: Models): Inspection {
+export function inspectionOf({ conversations, current, requests }: Transcript, models: Models): Inspection {
   const thread = conversations.filter(({ subagent }) => subagent === !current);
   const layouts = thread.map((conversation) => new Layout(conversation, { models }));
   const turns: Inspection['turns'] = [];

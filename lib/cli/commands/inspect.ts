@@ -1,8 +1,58 @@
+import { messageOf } from '../../base/errors.ts';
+import { sumOf } from '../../base/lists.ts';
+import type { Request } from '../../engine/conversation.ts';
+import { applyLedger } from '../../ledger/filtered.ts';
+import { Ledger } from '../../ledger/ledger.ts';
+import { billOf, inspectionOf } from '../../replay/inspection.ts';
+import { inspectPage } from '../../report/html/inspect-page.ts';
+import { renderInspection, type InspectReport } from '../../report/inspect.ts';
+import { findTranscripts, locateSession, sessionIdOf } from '../../transcript/locate.ts';
+import { readTranscript, type Transcript } from '../../transcript/read.ts';
+import { ledgerPath } from '../inputs.ts';
 import { defineCommand, html, json, ledger, prices, SESSION, type Arguments } from '../options.ts';
+import { report, warn, warnAll } from '../output.ts';
+import { checkPagePath, writePage } from '../page.ts';
+import { modelsFrom } from '../pricing.ts';
 
 const options = { html, prices, ledger, json };
 
-export type InspectOptions = Arguments<typeof options>;
+type Options = Arguments<typeof options>;
+
+/** The requests in a session's subagent files that its own file does not hold. */
+function subagentRequests({ path, requests }: Transcript): Request[] {
+  const found = new Map<string, Request>();
+  for (const file of findTranscripts([path]).files.slice(1)) {
+    try {
+      for (const request of readTranscript(file.path).requests) found.set(request.key, request);
+    } catch (error) {
+      warn(messageOf(error));
+    }
+  }
+  for (const { key } of requests) found.delete(key);
+  return [...found.values()];
+}
+
+function runInspect(session: string, options: Options): void {
+  checkPagePath(options.html);
+  const models = modelsFrom(options);
+  const ledger = new Ledger(ledgerPath(options));
+  const transcript = readTranscript(locateSession(session));
+  warnAll(transcript.warnings);
+  for (const conversation of transcript.conversations)
+    applyLedger(conversation, ledger, sessionIdOf(transcript));
+  const delegated = subagentRequests(transcript);
+  const data: InspectReport = {
+    id: sessionIdOf(transcript),
+    title: transcript.title,
+    ...inspectionOf(transcript, models),
+    subagents: {
+      requests: delegated.length,
+      billUsd: sumOf(delegated, (request) => billOf(request, models)),
+    },
+  };
+  if (options.html !== undefined) writePage(options.html, inspectPage(data));
+  report(options.json, data, () => renderInspection(data));
+}
 
 export const inspect = defineCommand({
   usage: 'inspect <session>',
@@ -10,5 +60,5 @@ export const inspect = defineCommand({
   positionals: SESSION,
   options,
   examples: ['inspect latest', 'inspect 1c38adc0 --html session.html'],
-  run: async (given, [session]) => (await import('../run/inspect.ts')).runInspect(session!, given),
+  run: (given, [session]) => runInspect(session!, given),
 });

@@ -1,4 +1,20 @@
-import { RULES, TIERS } from '../../../rules/index.ts';
+import { statSync } from 'node:fs';
+import { RULES, selectRules, TIERS } from '../../../rules/index.ts';
+import { badUsage, EXIT } from '../../base/errors.ts';
+import { withFile, type OpenFile } from '../../base/lines.ts';
+import { Words } from '../../engine/words.ts';
+import { runningPid } from '../../fork/running.ts';
+import { asResumed, type Resumable } from '../../fork/session.ts';
+import { writeFork } from '../../fork/write.ts';
+import { Ledger } from '../../ledger/ledger.ts';
+import { AUTO_SELECTION } from '../../policy/auto.ts';
+import { PRUNE_DEFAULTS } from '../../policy/pruner.ts';
+import { decide, type Intent } from '../../policy/resume.ts';
+import { plain } from '../../report/format.ts';
+import { renderPrune, type PruneReport } from '../../report/prune.ts';
+import { locateSession } from '../../transcript/locate.ts';
+import { readOpenTranscript } from '../../transcript/read.ts';
+import { ledgerPath } from '../inputs.ts';
 import {
   defineCommand,
   file,
@@ -11,6 +27,9 @@ import {
   valued,
   type Arguments,
 } from '../options.ts';
+import { print, report, warn, warnAll } from '../output.ts';
+import { modelsFrom } from '../pricing.ts';
+import { describe, explain, homeOf, refusalFor, resumeCommand, runningRefusal } from '../prune-outcome.ts';
 import * as values from '../values.ts';
 
 const ruleId = values.oneOf(RULES.map(({ id }) => id));
@@ -36,7 +55,86 @@ const options = {
   json,
 };
 
-export type PruneOptions = Arguments<typeof options>;
+type Options = Arguments<typeof options>;
+
+function checkOptions({ tier, policy, free, printId, dryRun, json }: Options): void {
+  if (tier && policy)
+    throw badUsage('--policy auto uses every rule, so it takes no --tier; leave one out with --no-rule');
+  if (printId && (dryRun || json))
+    throw badUsage(`--print-id cannot go with ${json ? '--json' : '--dry-run'}`);
+  if (policy && free) throw badUsage('give --policy or --free, not both');
+}
+
+function intentOf(options: Options, { contextTokens }: Resumable): Intent {
+  const { tier, policy, free, force } = options;
+  const wide = policy !== undefined || (free !== undefined && !tier);
+  const defaults = wide ? AUTO_SELECTION : PRUNE_DEFAULTS;
+  return {
+    selection: {
+      rules: selectRules(tier ?? 'CB', wide ? RULES.map(({ id }) => id) : options.rule, options.noRule),
+      keepLast: options.keepLast ?? defaults.keepLast,
+      minBytes: options.minBytes ?? defaults.minBytes,
+      age: options.age ?? defaults.age,
+    },
+    auto: policy !== undefined,
+    freeTokens: free && ('share' in free ? free.share * contextTokens : free.tokens),
+    maxBreakEven: options.maxBreakEven ?? PRUNE_DEFAULTS.maxBreakEven,
+    force,
+  };
+}
+
+function pruneFile(file: OpenFile, options: Options): PruneReport {
+  const surroundings = {
+    models: modelsFrom(options),
+    ledger: new Ledger(ledgerPath(options)),
+    now: Date.now(),
+  };
+  const transcript = readOpenTranscript(file, options.policy || options.free ? new Words() : undefined);
+  warnAll(transcript.warnings);
+  const session = asResumed(transcript, statSync(file.path).mtimeMs, surroundings);
+  const intent = intentOf(options, session);
+  const decision = decide(session.layout, intent);
+  const { model } = session.layout.turns.at(-1)!;
+  if (!model.price && decision.trade)
+    warn(`no price is known for "${model.id}", so T* takes β = ${model.beta}; give one with --prices FILE`);
+
+  const outcome = describe(session, decision, intent);
+  if (options.explain) outcome.explained = explain(session, decision, intent);
+  const pid = options.allowRunning || options.dryRun ? undefined : runningPid(outcome.source.id);
+  const refusal = pid === undefined ? refusalFor(session, decision, intent) : runningRefusal(pid);
+  if (refusal) {
+    const { before } = outcome.contextTokens;
+    return { ...outcome, status: 'refused', refusal, stripped: [], contextTokens: { before, after: before } };
+  }
+  if (outcome.stripped.length + outcome.carried === 0) return outcome;
+  if (options.dryRun) return { ...outcome, status: 'dry-run' };
+  const fork = writeFork(file, session, decision.edits, options.out);
+  const copyTo = homeOf(fork);
+  return {
+    ...outcome,
+    status: 'written',
+    fork,
+    copyTo,
+    resume: resumeCommand(copyTo ? undefined : transcript.cwd, fork),
+  };
+}
+
+function runPrune(session: string, options: Options): number {
+  checkOptions(options);
+  const outcome = withFile(locateSession(session), (file) => pruneFile(file, options));
+  const { refusal, fork, source } = outcome;
+  if (!options.printId) {
+    report(options.json, outcome, () =>
+      renderPrune(outcome, new Map(RULES.map(({ id, name }) => [id, name]))),
+    );
+    return refusal ? EXIT.refused : EXIT.done;
+  }
+  // A bad trade leaves the source to be resumed. A running session leaves nothing that should be.
+  if (refusal) warn(`${refusal.message} ${refusal.commands.join(' or ')}`);
+  if (refusal?.reason === 'running') return EXIT.refused;
+  print(fork?.id ?? plain(source.id));
+  return EXIT.done;
+}
 
 export const prune = defineCommand({
   usage: 'prune <session>',
@@ -45,5 +143,5 @@ export const prune = defineCommand({
   positionals: SESSION,
   options,
   examples: ['prune latest', 'prune session.jsonl --tier CB --dry-run --explain', 'prune latest --free 20%'],
-  run: async (given, [session]) => (await import('../run/prune.ts')).runPrune(session!, given),
+  run: (given, [session]) => runPrune(session!, given),
 });

@@ -1,4 +1,5 @@
 import { badUsage } from '../../base/errors.ts';
+import { recover as recoverText } from '../../fork/recover.ts';
 import { plainLines } from '../../report/format.ts';
 import { defineCommand, SESSION, valued } from '../options.ts';
 import type { Parse } from '../values.ts';
@@ -18,8 +19,8 @@ export const recover = defineCommand({
   positionals: { ...SESSION, pointer: 'The id at the end of the pointer' },
   options: { lines: valued('Only these lines of it, such as 1-200', lineRange) },
   examples: ['recover latest 5d1e07c3a9', 'recover 1c38adc0 5d1e07c3a9 --lines 1-200'],
-  async run({ lines }, [session, pointer]) {
-    let text = (await import('../../fork/recover.ts')).recover(session!, pointer!);
+  run({ lines }, [session, pointer]) {
+    let text = recoverText(session!, pointer!);
     if (lines) {
       const all = text.split(/(?<=\n)/);
       if (lines.first > all.length)

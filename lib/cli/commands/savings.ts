@@ -1,8 +1,42 @@
+import { existsSync } from 'node:fs';
+import { Failure, messageOf } from '../../base/errors.ts';
+import { projectsFolder } from '../../base/paths.ts';
+import { Deeds } from '../../ledger/deeds.ts';
+import { SavingsTally } from '../../replay/savings.ts';
+import { renderSavings } from '../../report/savings.ts';
+import { findTranscripts } from '../../transcript/locate.ts';
+import { NotATranscript, readTranscript } from '../../transcript/read.ts';
+import { ledgerPath, transcriptsIn } from '../inputs.ts';
 import { defineCommand, json, ledger, prices, type Arguments } from '../options.ts';
+import { report, warn, warnAll } from '../output.ts';
+import { modelsFrom } from '../pricing.ts';
 
 const options = { ledger, prices, json };
 
-export type SavingsOptions = Arguments<typeof options>;
+type Options = Arguments<typeof options>;
+
+function runSavings(paths: string[], options: Options): void {
+  const ledger = ledgerPath(options);
+  if (!existsSync(ledger)) throw new Failure(`there is no ledger at ${ledger} yet; winnow filter writes it`);
+  const deeds = new Deeds(ledger);
+  if (deeds.all.length === 0 && deeds.damagedLines.length > 1)
+    throw new Failure(`${ledger} is not a winnow ledger`);
+  const tally = new SavingsTally(deeds, modelsFrom(options));
+  const { files, problems } = paths.length > 0 ? transcriptsIn(paths) : findTranscripts([projectsFolder()]);
+  warnAll(problems);
+  for (const { path } of deeds.byRequest.size > 0 ? files : []) {
+    try {
+      const { conversations, warnings } = readTranscript(path);
+      warnAll(warnings);
+      for (const conversation of conversations) tally.add(conversation);
+    } catch (error) {
+      if (!(error instanceof NotATranscript)) warn(messageOf(error));
+    }
+  }
+  const savings = tally.finish();
+  const { damagedLines } = deeds;
+  report(options.json, { ...savings, damagedLines }, () => renderSavings(savings, damagedLines));
+}
 
 export const savings = defineCommand({
   usage: 'savings [paths..]',
@@ -10,5 +44,5 @@ export const savings = defineCommand({
   positionals: { paths: "Transcripts or folders (the client's projects folder)" },
   options,
   examples: ['savings', 'savings --ledger team.jsonl --json'],
-  run: async (given, paths) => (await import('../run/savings.ts')).runSavings(paths, given),
+  run: (given, paths) => runSavings(paths, given),
 });

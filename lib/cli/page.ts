@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { badUsage } from '../../base/errors.ts';
-import { renderPage, type Page } from '../../report/html/page.ts';
-import { warn } from '../output.ts';
+import { badUsage } from '../base/errors.ts';
+import { renderPage, type Page } from '../report/html/page.ts';
+import { warn } from './output.ts';
 
 /** Checked before the work starts. `--html session.jsonl`, with the page's name forgotten, must not cost a session. */
 export function checkPagePath(path: string | undefined): void {

@@ -1,9 +1,9 @@
 // The files that several commands start from.
 
 import { existsSync } from 'node:fs';
-import { Failure } from '../../base/errors.ts';
-import { defaultLedgerPath, projectsFolder } from '../../base/paths.ts';
-import { findTranscripts, type Found } from '../../transcript/locate.ts';
+import { Failure } from '../base/errors.ts';
+import { defaultLedgerPath, projectsFolder } from '../base/paths.ts';
+import { findTranscripts, type Found } from '../transcript/locate.ts';
 
 /** The default ledger may be absent; one that the user names may not. */
 export function ledgerPath({ ledger }: { ledger: string | undefined }): string {

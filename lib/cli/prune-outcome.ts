@@ -2,18 +2,18 @@
 
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
-import { projectsFolder, slugOf } from '../../base/paths.ts';
-import { share, sumOf } from '../../base/lists.ts';
-import { breakEven } from '../../cost/arithmetic.ts';
-import { pointerId } from '../../engine/pointer.ts';
-import type { Resumable } from '../../fork/session.ts';
-import type { Fork } from '../../fork/write.ts';
-import { AUTO_SELECTION } from '../../policy/auto.ts';
-import { MIN_SHARE_FOR_THINKING } from '../../policy/pruner.ts';
-import { wouldFree, type Decision, type Intent } from '../../policy/resume.ts';
-import { counted, duration, percent, quoted, whole } from '../../report/format.ts';
-import type { Explained, PruneReport } from '../../report/prune.ts';
-import { idOf, projectFolders, sessionIdOf } from '../../transcript/locate.ts';
+import { projectsFolder, slugOf } from '../base/paths.ts';
+import { share, sumOf } from '../base/lists.ts';
+import { breakEven } from '../cost/arithmetic.ts';
+import { pointerId } from '../engine/pointer.ts';
+import type { Resumable } from '../fork/session.ts';
+import type { Fork } from '../fork/write.ts';
+import { AUTO_SELECTION } from '../policy/auto.ts';
+import { MIN_SHARE_FOR_THINKING } from '../policy/pruner.ts';
+import { wouldFree, type Decision, type Intent } from '../policy/resume.ts';
+import { counted, duration, percent, quoted, whole } from '../report/format.ts';
+import type { Explained, PruneReport } from '../report/prune.ts';
+import { idOf, projectFolders, sessionIdOf } from '../transcript/locate.ts';
 
 /** A tier that frees less than this, and under half of what auto would, gets a word about auto. */
 const LITTLE = 0.1;
