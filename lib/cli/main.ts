@@ -87,7 +87,11 @@ export async function main(args: string[]): Promise<void> {
       [usage, ...aliases],
       summary,
       (inner) => declare(inner, command),
-      (argv) => execute(command, argv),
+      (argv) => {
+        // yargs lays out its help after every command, just in case. Unwrapped, that takes no time.
+        parser.wrap(null);
+        return execute(command, argv);
+      },
     );
   }
   try {

@@ -32,12 +32,11 @@ function textAmong(holders: unknown, pointer: string, byHash: boolean): string |
 }
 
 /** What a fork has stored comes first: the same call may have another result, on an abandoned branch. */
-function search(path: string, pointer: string): string | undefined {
+function searchLines(path: string, pointer: string, mayHold: (line: Buffer) => boolean): string | undefined {
   return withFile(path, (file) => {
     let live: string | undefined;
     for (const line of linesOf(file)) {
-      // A line without the key holds no result, unless a backslash-u spells it.
-      if (!line.bytes.includes('tool_use_id') && !line.bytes.includes('\\u00')) continue;
+      if (!mayHold(line.bytes)) continue;
       for (const { record } of recordsOf(path, line) ?? []) {
         if (record.type !== 'user') continue;
         const stored = textAmong(storedIn(record)?.results, pointer, HASH_PREFIX.test(pointer));
@@ -48,6 +47,11 @@ function search(path: string, pointer: string): string | undefined {
     return live;
   });
 }
+
+/** A fork's line shows the pointer, which is quick to find. A filtered session's shows only that it has a result. */
+const search = (path: string, pointer: string): string | undefined =>
+  searchLines(path, pointer, (line) => line.includes(`${pointer}]`)) ??
+  searchLines(path, pointer, (line) => line.includes('tool_use_id') || line.includes('\\u00'));
 
 /** A later fork carries its older pointers, so it still answers for a session that the client has deleted. */
 function searchEverywhere(pointer: string): string | undefined {

@@ -1,13 +1,16 @@
 // Spreads a corpus over the cores. Sheets are tallied in the order of their files, so the number of workers
 // changes no figure.
 
+import { availableParallelism } from 'node:os';
 import { sumOf } from '../base/lists.ts';
+import { compileLess } from '../base/runtime.ts';
 import type { Found } from '../transcript/locate.ts';
 import { Tally } from './tally.ts';
 import { replayBatch, type Batch, type ReplayOptions, type Sheets } from './worker.ts';
 
 export interface Runner {
-  workers: number;
+  /** Without it, one a core for a large input. */
+  workers: number | undefined;
   workerFile: string;
   onProgress: (bytesDone: number) => void;
 }
@@ -16,7 +19,9 @@ const BATCH_BYTES = 4 * 2 ** 20;
 /** Opening a file and setting up its policies costs about as much as reading this many bytes. */
 const FILE_BYTES = 8192;
 /** Below this, starting workers and warming each one up takes longer than it saves. */
-const POOL_FROM_BYTES = 32 * 2 ** 20;
+const POOL_FROM_BYTES = 128 * 2 ** 20;
+/** Each worker has its own heap, so more would trade much memory for little time. */
+const MAX_WORKERS = 4;
 
 const weightOf = ({ bytes }: Found): number => bytes + FILE_BYTES;
 
@@ -39,11 +44,12 @@ export async function replayFiles(
   options: ReplayOptions,
   runner: Runner,
 ): Promise<{ tally: Tally; problems: string[] }> {
+  compileLess();
   const batches = batchesOf(files);
   const jobOf = (batch: Found[]): Batch => ({ paths: batch.map(({ path }) => path), options });
-  const threads = Math.min(runner.workers, batches.length);
-  const { Tinypool: Pool } =
-    threads > 1 && sumOf(files, weightOf) >= POOL_FROM_BYTES ? await import('tinypool') : {};
+  const cores = sumOf(files, weightOf) < POOL_FROM_BYTES ? 1 : Math.min(MAX_WORKERS, availableParallelism());
+  const threads = Math.min(runner.workers ?? cores, batches.length);
+  const { Tinypool: Pool } = threads > 1 ? await import('tinypool') : {};
   const pool =
     Pool &&
     new Pool({ filename: runner.workerFile, name: 'replayBatch', minThreads: threads, maxThreads: threads });

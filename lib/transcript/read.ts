@@ -4,6 +4,7 @@ import { Failure } from '../base/errors.ts';
 import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
 import { linesOf, withFile, type OpenFile } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
+import { collectSooner } from '../base/runtime.ts';
 import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
@@ -45,6 +46,7 @@ export interface Transcript {
 export class NotATranscript extends Failure {}
 
 const TITLE_LENGTH = 200;
+const HUGE_BYTES = 500e6;
 const MAX_WARNINGS = 20;
 /** A file with this many damaged lines before its first record is something else. */
 const MAX_LEADING_DAMAGE = 1000;
@@ -113,6 +115,7 @@ class Collector {
 
 export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
   const { path } = file;
+  if (file.bytes > HUGE_BYTES) collectSooner();
   const found = new Collector(words);
   const lineKinds: LineKind[] = [BLANK];
   const warnings: string[] = [];

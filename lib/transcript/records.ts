@@ -1,6 +1,6 @@
 // A line of JSONL to its records.
 
-import { jsonlParser } from 'stream-json/jsonl/parser.js';
+import { jsonlParser } from 'stream-json/core/jsonl/parser.js';
 import { Failure, messageOf } from '../base/errors.ts';
 import { isObject, nestsDeeperThan, type Json } from '../base/json.ts';
 import type { Line } from '../base/lines.ts';

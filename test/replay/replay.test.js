@@ -211,7 +211,7 @@ describe('trouble', () => {
 test('any number of workers gives the same output', async () => {
   const home = scratch();
   const text = toJsonl((await session()).records);
-  // Unknown records make the input large enough for the pool, at little cost.
+  // Unknown records make each file a batch of its own, at little cost.
   const ballast = `${JSON.stringify({ type: 'note', text: 'x'.repeat(5e6) })}\n`;
   for (let copy = 0; copy < 8; copy++)
     home.write(text.replace(/"(msg|req)_/g, `"$1_${copy >> 1}`) + ballast, `${id(copy)}.jsonl`);

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { badUsage, Failure } from '../../base/errors.ts';
 import { sumOf } from '../../base/lists.ts';
@@ -40,14 +39,11 @@ const options = {
   html,
   prices,
   ledger,
-  workers: valued('Threads for a large input (one a core, up to 4)', values.positiveCount),
+  workers: valued('Threads (for a large input, one a core up to 4)', values.positiveCount),
   json,
 };
 
 type Options = Arguments<typeof options>;
-
-/** Each worker has its own heap, so more would trade much memory for little time. */
-const MAX_WORKERS = 4;
 
 function lensOf({ asModel, ttl, since, until, project }: Options): string[] {
   const time = (ms: number): string => `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
@@ -72,7 +68,7 @@ async function runReplay(paths: string[], options: Options): Promise<void> {
 
   const progress = await startProgress(sumOf(found.files, ({ bytes }) => bytes));
   const { tally, problems } = await replayFiles(found.files, settings, {
-    workers: options.workers ?? Math.min(MAX_WORKERS, availableParallelism()),
+    workers: options.workers,
     workerFile: join(import.meta.dirname, 'worker.cjs'),
     onProgress: progress.update,
   }).finally(progress.stop);

@@ -6,6 +6,7 @@ import { SavingsTally } from '../../replay/savings.ts';
 import { renderSavings } from '../../report/savings.ts';
 import { findTranscripts } from '../../transcript/locate.ts';
 import { NotATranscript, readTranscript } from '../../transcript/read.ts';
+import { mentionsRequest } from '../../transcript/requests.ts';
 import { ledgerPath, transcriptsIn } from '../inputs.ts';
 import { defineCommand, json, ledger, prices, type Arguments } from '../options.ts';
 import { report, warn, warnAll } from '../output.ts';
@@ -26,6 +27,7 @@ function runSavings(paths: string[], options: Options): void {
   warnAll(problems);
   for (const { path } of deeds.byRequest.size > 0 ? files : []) {
     try {
+      if (!mentionsRequest(path, (id) => deeds.byRequest.has(id))) continue;
       const { conversations, warnings } = readTranscript(path);
       warnAll(warnings);
       for (const conversation of conversations) tally.add(conversation);
