@@ -56,7 +56,7 @@ const path: values.Parse<string> = (text, name) => values.text(text, name).repla
 
 export const file = (describe: string): Option<string | undefined> => valued(describe, path);
 
-export const SESSION = { session: 'A path, a session id, a prefix of one, or "latest"' };
+export const SESSION = { session: 'A path, an id, a prefix of one, or "latest"' };
 
 export const json = flag('Print JSON');
 export const prices = file('A JSON file of prices for other models');

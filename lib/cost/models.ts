@@ -38,18 +38,9 @@ export class Models {
       const [, listed, known] = PRICE_LIST.find(([names]) => names.split(' ').includes(name)) ?? [];
       const traits = known ?? (name.startsWith('3-') ? EARLY : BINDING);
       const supplied = this.userPrices.get(name);
-      const given = supplied ?? listed;
-      // One shape for every model keeps the billing loops compiled.
-      const price = given && {
-        input: given.input,
-        output: given.output,
-        beta: given.beta,
-        long: given.long,
-        fast: given.fast,
-      };
+      const price = supplied ?? listed;
       const bindsThinking = supplied?.bindsThinking ?? traits.bindsThinking;
-      const { bytesPerToken, keepsThinking } = traits;
-      return { bytesPerToken, keepsThinking, bindsThinking, id, price, beta: price?.beta ?? UNKNOWN_BETA };
+      return { ...traits, bindsThinking, id, price, beta: price?.beta ?? UNKNOWN_BETA };
     });
   }
 }

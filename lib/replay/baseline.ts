@@ -38,7 +38,7 @@ export function baselineOf(layout: Layout, lens: Lens): (Usage | undefined)[] {
     if (!request) return undefined;
     const { usage } = request;
     let result = throughLens(usage, lens);
-    if (!previous) shared = Math.min(usage.read, layout.systemTokens);
+    if (!previous) shared = Math.min(usage.read, Math.round(layout.systemTokens));
     const gap = sentAt - previousAt;
     if (ttl && previous && previousTtl !== ttl && gap > TTL_MS['5m'] && gap <= TTL_MS['1h']) {
       const kept = previous.model === usage.model ? Math.min(cachedTokens(previous), cachedTokens(usage)) : 0;

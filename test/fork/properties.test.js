@@ -7,6 +7,7 @@ import { pointerId } from '../../lib/engine/pointer.ts';
 import { recover } from '../../lib/fork/recover.ts';
 import { asResumed } from '../../lib/fork/session.ts';
 import { writeFork } from '../../lib/fork/write.ts';
+import { Ledger } from '../../lib/ledger/ledger.ts';
 import { decide } from '../../lib/policy/resume.ts';
 import { readOpenTranscript } from '../../lib/transcript/read.ts';
 import { selectRules } from '../../rules/index.ts';
@@ -29,7 +30,7 @@ const selections = fc.record({
 
 function prune(path, selection) {
   return withFile(path, (file) => {
-    const surroundings = { models: new Models(), ledger: { isEmpty: true }, now: 0 };
+    const surroundings = { models: new Models(), ledger: new Ledger(`${box.root}/none.jsonl`), now: 0 };
     const session = asResumed(readOpenTranscript(file), 0, surroundings);
     const { edits } = decide(session.layout, { selection, auto: false, maxBreakEven: 0, force: true });
     const cut = new Set(edits.removed.map(({ result }) => result.call.id));

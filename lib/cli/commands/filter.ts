@@ -13,7 +13,7 @@ import * as values from '../values.ts';
 const options = {
   policy: valued('filter, or auto to cut old results too (filter)', values.oneOf(['filter', 'auto'])),
   allowBound: flag('Also act on models that bind thinking'),
-  port: valued('The loopback port (8789; a free one with a command)', values.port),
+  port: valued('The loopback port (8789; with a command, any)', values.port),
   upstream: valued("Where to relay (ANTHROPIC_BASE_URL, else Anthropic's API)", values.text),
   ledger,
   prices,
@@ -76,7 +76,7 @@ async function runFilter(command: string[], options: Options): Promise<number> {
 
 export const filter = defineCommand({
   usage: 'filter',
-  summary: 'Keep spent results out of the cache, through a local proxy',
+  summary: 'Keep spent results out of the cache, through a local proxy (needs WINNOW_FILTER=1)',
   options,
   examples: ['filter -- claude', 'filter --ledger ~/.winnow/filter.jsonl'],
   run: (given, command) => runFilter(command, given),
