@@ -17,5 +17,6 @@ export const aged: Rule = {
   id: 'M1',
   name: 'aged',
   hindsight: true,
+  takesAge: true,
   marks: (results, { age }) => results.map(({ call, turn }) => (steers(call) ? NEVER : turn + age + 1)),
 };

@@ -62,8 +62,6 @@ export const json = flag('Print JSON');
 export const prices = file('A JSON file of prices for other models');
 export const ledger = file("The filter's ledger (~/.winnow/filter.jsonl)");
 export const html = file('Also write a self-contained page with charts');
-export const project = valued('Only projects whose path holds this text; . for this one', (text, name) =>
-  values.text(text, name) === '.' ? process.cwd() : text,
-);
+export const project = valued('Only projects whose path holds this text; . for this one', values.text);
 export const ttl = (describe: string): Option<'5m' | '1h' | undefined> =>
   valued(describe, values.oneOf(['5m', '1h']));

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { badUsage } from '../base/errors.ts';
 import { renderPage, type Page } from '../report/html/page.ts';
 import { warn } from './output.ts';
@@ -7,6 +7,7 @@ import { warn } from './output.ts';
 /** Checked before the work starts. `--html session.jsonl`, with the page's name forgotten, must not cost a session. */
 export function checkPagePath(path: string | undefined): void {
   if (path === undefined) return;
+  if (!existsSync(dirname(path))) throw badUsage(`--html: no such folder: ${dirname(path)}`);
   const replacesOther = existsSync(path) && !/\.html?$/i.test(realpathSync(path));
   if (replacesOther || path.endsWith('.jsonl'))
     throw badUsage(`--html names the page to write, and ${path} is not an .html file`);

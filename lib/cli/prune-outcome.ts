@@ -5,6 +5,7 @@ import { basename, isAbsolute, join } from 'node:path';
 import { projectsFolder, slugOf } from '../base/paths.ts';
 import { share, sumOf } from '../base/lists.ts';
 import { breakEven } from '../cost/arithmetic.ts';
+import { usdPerToken } from '../cost/usage.ts';
 import { pointerId } from '../engine/pointer.ts';
 import type { Resumable } from '../fork/session.ts';
 import type { Fork } from '../fork/write.ts';
@@ -26,8 +27,10 @@ const sameCommandWith = (option: string): string =>
 export function describe(session: Resumable, { edits, trade }: Decision, intent: Intent): PruneReport {
   const { transcript, layout, filtered, contextTokens: before, cold } = session;
   const facts = layout.turns.at(-1)!;
+  const { price } = facts.model;
+  const usage = layout.conversation.turns.findLast(({ request }) => request)?.request?.usage;
   const usd = (tokens: number): number | null =>
-    facts.model.price ? (tokens * facts.model.price.input) / 1e6 : null;
+    price ? tokens * (usage ? usdPerToken(price, usage, 'input', before) : price.input / 1e6) : null;
   const money = trade && breakEven(facts, trade.S, trade.D, cold);
   const freed = trade?.D ?? 0;
   const hinted = !intent.auto && intent.freeTokens === undefined && freed < LITTLE * before;

@@ -38,7 +38,7 @@ export class Models {
       const [, listed, known] = PRICE_LIST.find(([names]) => names.split(' ').includes(name)) ?? [];
       const traits = known ?? (name.startsWith('3-') ? EARLY : BINDING);
       const supplied = this.userPrices.get(name);
-      const price = supplied ?? listed;
+      const price = supplied ? { ...listed, ...supplied } : listed;
       const bindsThinking = supplied?.bindsThinking ?? traits.bindsThinking;
       return { ...traits, bindsThinking, id, price, beta: price?.beta ?? UNKNOWN_BETA };
     });

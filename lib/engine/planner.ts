@@ -69,6 +69,6 @@ export class Planner {
 
   private marks(rule: Rule, options: RuleOptions): number[] {
     const byAge = ensure(this.marksByRule, rule, () => new Map<number, number[]>());
-    return ensure(byAge, options.age, () => rule.marks(this.results, options));
+    return ensure(byAge, rule.takesAge ? options.age : 0, () => rule.marks(this.results, options));
   }
 }

@@ -10,6 +10,8 @@ export interface Rule {
   name: string;
   /** Whether it needs to see what came after a result. The intake filter can use only rules that do not. */
   hindsight: boolean;
+  /** Whether its marks depend on `age`. */
+  takesAge?: true;
   /**
    * For each result, the first turn at which the rule marks it, or NEVER. A mark rests only on results up to
    * that turn, so one pass serves every point of a replay without showing it the future.

@@ -1,6 +1,7 @@
 // A session at the moment of a resume.
 
 import type { Models } from '../cost/models.ts';
+import { contextTokens } from '../cost/usage.ts';
 import { openTurn } from '../engine/conversation.ts';
 import { applyLedger, type Filtered } from '../ledger/filtered.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -33,7 +34,10 @@ export function asResumed(
   const filtered = applyLedger(conversation, ledger, sessionIdOf(transcript));
   const open = openTurn(conversation);
   open.prompted = true;
-  open.sentAt = now;
+  const last = conversation.turns.at(-2)?.request;
+  // A fork that was never resumed has nothing in the cache, as if that had expired long ago.
+  const unsent = last?.prunedTokens !== undefined && last.prunedTokens < contextTokens(last.usage);
+  open.sentAt = unsent ? Infinity : now;
   if (Number.isNaN(open.previousAt)) open.previousAt = modifiedAt;
   const layout = new Layout(conversation, { models });
   const turn = layout.turns.length - 1;

@@ -69,24 +69,43 @@ interface Plan {
   trade: Trade;
 }
 
-/** The warm cuts that should pay, the best first. Each takes every ready result from some turn on. */
-function warmPlans(edits: Edits, pool: Pool, anchored: boolean): Plan[] {
-  if (pool.tokens < MIN_WARM_CUT_TOKENS) return [];
-  // Without an anchor the whole conversation is written again anyway, so all of the pool may as well go.
-  const ready = anchored ? pool.ready.slice(-MAX_WARM_CUT_RESULTS) : pool.ready;
-  const results = ready.map(({ result }) => result).sort((a, b) => a.index - b.index);
+const pays = (edits: Edits, trade: Trade): boolean =>
+  trade.D - trade.thinkingTokens >= MIN_WARM_CUT_TOKENS &&
+  margin(edits, trade) > 0 &&
+  !costsTooMuchThinking(trade);
+
+/** Without an anchor the whole conversation is written again anyway, so all of the pool may as well go. */
+function wholePlan(edits: Edits, pool: Pool): Plan | undefined {
+  const trade = weigh(edits, pool.firstTurn, pool.tokens, false);
+  return pays(edits, trade) ? { results: pool.results, trade } : undefined;
+}
+
+/** The anchored cuts that should pay, the best first. Each takes every ready result from some turn on. */
+function anchoredPlans(edits: Edits, pool: Pool): Plan[] {
+  const results = pool.ready
+    .slice(-MAX_WARM_CUT_RESULTS)
+    .map(({ result }) => result)
+    .sort((a, b) => a.index - b.index);
   const plans: Plan[] = [];
   let tokens = 0;
   for (let first = results.length - 1; first >= 0; first--) {
     const { turn } = results[first]!;
     tokens += edits.layout.netTokensOf(results[first]!);
-    if (tokens < MIN_WARM_CUT_TOKENS || results[first - 1]?.turn === turn || (!anchored && first > 0))
-      continue;
-    const trade = weigh(edits, turn, tokens, false, anchored);
-    if (margin(edits, trade) > 0 && !costsTooMuchThinking(trade))
-      plans.push({ results: results.slice(first), trade });
+    if (results[first - 1]?.turn === turn) continue;
+    const trade = weigh(edits, turn, tokens, false, true);
+    if (pays(edits, trade)) plans.push({ results: results.slice(first), trade });
   }
   return plans.sort((a, b) => margin(edits, b.trade) - margin(edits, a.trade));
+}
+
+/** A live cut waits until the spare breakpoint has stood just ahead of it, so that its head is cached. */
+function planAtAnchor(edits: Edits, pool: Pool): Plan | undefined {
+  const plans = anchoredPlans(edits, pool);
+  const due = mustKeepThinking(edits)
+    ? undefined
+    : plans.find(({ results }) => results[0]!.turn === edits.lastAnchor);
+  edits.anchor = (due ?? plans[0])?.results[0]!.turn ?? NEVER;
+  return due;
 }
 
 /** Auto's cuts of cached results. `live` is the proxy: it may act on any request, and has a spare breakpoint. */
@@ -99,19 +118,14 @@ export const autoCuts =
     return () => {
       const { turn } = edits;
       if (!live && !atResumeBoundary(edits)) return;
-      const held = live && mustKeepThinking(edits);
       if (layout.hasExpired(turn) || (live && layout.changedModel(turn))) {
-        if (held || everything.advance().firstTurn === NEVER) return;
+        if ((live && mustKeepThinking(edits)) || everything.advance().firstTurn === NEVER) return;
         edits.weighed = weigh(edits, everything.firstTurn, everything.tokens, true);
         if (!costsTooMuchThinking(edits.weighed)) everything.cut();
         return;
       }
-      // A live cut waits until the spare breakpoint has stood just ahead of it, so that its head is cached.
-      const plans = warmPlans(edits, lowRisk.advance(), live);
-      const due = held
-        ? undefined
-        : plans.find(({ results }) => !live || results[0]!.turn === edits.lastAnchor);
-      if (live) edits.anchor = (due ?? plans[0])?.results[0]!.turn ?? NEVER;
+      if (lowRisk.advance().tokens < MIN_WARM_CUT_TOKENS) return;
+      const due = (live ? planAtAnchor : wholePlan)(edits, lowRisk);
       if (!due) return;
       edits.weighed = due.trade;
       lowRisk.cut(due.results);

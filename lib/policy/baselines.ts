@@ -16,6 +16,7 @@ const everyOldResult: Rule = {
   id: 'M1',
   name: 'aged',
   hindsight: true,
+  takesAge: true,
   marks: (results, { age }) => results.map(({ turn }) => turn + age + 1),
 };
 const MASKED: Selection = {

@@ -61,6 +61,17 @@ export interface TurnFacts extends Card {
   scale: number;
 }
 
+const isBilled = ({ turns }: Conversation): boolean => turns.some(({ request }) => request);
+
+/** The starting prefix, where this conversation's own usage will not show it: on the wire, or just after a compaction. */
+function knownPrefix(conversation: Conversation, lens: Lens): number | undefined {
+  const { systemBytes, turns } = conversation;
+  if (systemBytes !== undefined) return systemBytes / lens.models.get(turns[0]!.model).bytesPerToken;
+  let billed: Conversation | undefined = conversation;
+  while (billed && !isBilled(billed)) billed = billed.previous;
+  return billed && billed !== conversation ? new Layout(billed, lens).prefixTokens : undefined;
+}
+
 export class Layout {
   readonly conversation: Conversation;
   readonly planner: Planner;
@@ -83,8 +94,8 @@ export class Layout {
 
     const firstBilled = turns.find(({ request }) => request && ttlOf(request.usage))?.request?.usage;
     let ttl = (firstBilled && ttlOf(firstBilled)) ?? '5m';
-    let size = (conversation.systemBytes ?? 0) / lens.models.get(turns[0]!.model).bytesPerToken;
-    let prefixTokens = conversation.systemBytes === undefined ? undefined : size;
+    let prefixTokens = knownPrefix(conversation, lens);
+    let size = prefixTokens ?? 0;
     let systemTokens = size;
     let position = 0;
     let thinkingBefore = 0;

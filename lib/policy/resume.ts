@@ -33,6 +33,22 @@ function startAtOpenTurn(layout: Layout): Edits {
   return edits;
 }
 
+const frees = (trade: Trade, tokens: number): boolean => trade.D >= tokens && !costsTooMuchThinking(trade);
+
+/** Where a cut takes the thinking after it, only the results from the latest turn that frees enough. */
+function sparingThinking(edits: Edits, results: Result[], freeTokens: number): Result[] {
+  let tokens = 0;
+  for (let first = results.length - 1; first >= 0; first--) {
+    const { turn } = results[first]!;
+    tokens += edits.layout.netTokensOf(results[first]!);
+    if (results[first - 1]?.turn === turn || !frees(weigh(edits, turn, tokens, false), freeTokens)) continue;
+    const spared =
+      edits.layout.turns[turn]!.thinkingBefore - edits.layout.turns[results[0]!.turn]!.thinkingBefore;
+    return edits.layout.turns[edits.turn]!.binds && spared > 0 ? results.slice(first) : results;
+  }
+  return results;
+}
+
 /** Rule by rule, in their order of risk; within a rule, the results with the least that is new in them first. */
 function leastRiskyUntil(
   edits: Edits,
@@ -40,7 +56,7 @@ function leastRiskyUntil(
   { selection, freeTokens = 0 }: Intent,
 ): { results: Result[]; trade: Trade } {
   const { layout, turn } = edits;
-  const ranked = pool.results
+  const ranked = sparingThinking(edits, pool.results, freeTokens)
     .map((result) => ({
       result,
       risk: selection.rules.indexOf(layout.planner.ruleFor(result, selection, turn)!),
@@ -55,7 +71,7 @@ function leastRiskyUntil(
     tokens += layout.netTokensOf(result);
     firstTurn = Math.min(firstTurn, result.turn);
     trade = weigh(edits, firstTurn, tokens, layout.hasExpired(turn));
-    if (trade.D >= freeTokens && !costsTooMuchThinking(trade)) break;
+    if (frees(trade, freeTokens)) break;
   }
   return { results: results.sort((a, b) => a.index - b.index), trade };
 }
@@ -83,6 +99,10 @@ export function decide(layout: Layout, intent: Intent): Decision {
   };
 }
 
-/** The tokens that cutting everything the selection marks would free. */
-export const wouldFree = (layout: Layout, selection: Selection): number =>
-  decide(layout, { selection, auto: false, maxBreakEven: Infinity, force: true }).trade?.D ?? 0;
+export const noCut = (layout: Layout): Decision => ({ edits: startAtOpenTurn(layout) });
+
+/** The tokens that a prune would free once the cache is cold: none, if it would cost too much thinking. */
+export function wouldFree(layout: Layout, selection: Selection): number {
+  const { trade, refusal } = decide(layout, { selection, auto: false, maxBreakEven: Infinity, force: false });
+  return trade && !refusal ? trade.D : 0;
+}

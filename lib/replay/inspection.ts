@@ -12,8 +12,9 @@ import { spendOf, type MissCause } from './spend.ts';
 export interface Inspection {
   requests: number;
   billUsd: number;
-  /** The recorded size of the last request, which `parts` add up to. */
+  /** The size of the last request, which `parts` add up to. It is estimated if none followed the last cut or compaction. */
   contextTokens: number;
+  recorded: boolean;
   parts: { name: string; tokens: number }[];
   turns: { contextTokens: number; usd: number }[];
   misses: { turn: number; at: string | null; tokens: number; usd: number; cause: MissCause }[];
@@ -29,7 +30,7 @@ export const billOf = ({ usage, extras }: Request, models: Models): number =>
   });
 
 /** Only the total is recorded, so the estimated parts are scaled to fill it. */
-function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'parts'> {
+function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'recorded' | 'parts'> {
   const { turns } = layout.conversation;
   const billed = turns.findLastIndex(({ request }) => request);
   const last = billed < 0 ? turns.length - 1 : billed;
@@ -51,7 +52,8 @@ function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'parts'> {
     .filter(({ tokens }) => tokens > 0)
     .sort((a, b) => b.tokens - a.tokens);
   const prefix = { name: 'starting prefix', tokens: total - sumOf(parts, ({ tokens }) => tokens) };
-  return { contextTokens: total, parts: [prefix, ...parts] };
+  const recorded = billed >= 0 && turns[billed]!.request!.prunedTokens === undefined;
+  return { contextTokens: total, recorded, parts: [prefix, ...parts] };
 }
 
 export function inspectionOf({ conversations, current, requests }: Transcript, models: Models): Inspection {
@@ -80,7 +82,7 @@ export function inspectionOf({ conversations, current, requests }: Transcript, m
   return {
     requests: requests.length,
     billUsd: sumOf(requests, (request) => billOf(request, models)),
-    ...(last ? partsOf(last) : { contextTokens: 0, parts: [] }),
+    ...(last ? partsOf(last) : { contextTokens: 0, recorded: false, parts: [] }),
     turns,
     misses,
     unpriced: [...used].filter((model) => !models.get(model).price),

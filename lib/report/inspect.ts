@@ -10,6 +10,11 @@ export interface InspectReport extends Inspection {
   subagents: { requests: number; billUsd: number };
 }
 
+export const partsNote = ({ recorded }: Inspection): string =>
+  recorded
+    ? 'The total is recorded; the parts are estimated from their bytes.'
+    : 'No request has sent this context, so it is estimated from its bytes.';
+
 const CHART = { columns: 72, rows: 6 };
 const MAX_MISSES = 25;
 
@@ -80,7 +85,7 @@ export function renderInspection(report: InspectReport): string {
         ],
         parts,
       ),
-      note('The total is recorded; the parts are estimated from their bytes.'),
+      note(partsNote(report)),
     ),
     growth(report),
     cacheMisses(report),

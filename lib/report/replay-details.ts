@@ -32,14 +32,14 @@ export function renderSessions({ bySession }: Comparison): string {
         { head: 'Followed', cell: ofCut(({ turnsFollowed }) => whole(turnsFollowed)) },
         {
           head: 'Cut',
-          cell: ofCut(({ made, cold }) => (made ? (cold ? 'cold' : 'warm') : 'refused')),
+          cell: ofCut(({ made, cold }) => (made ? (cold ? 'cold' : 'warm') : cold ? 'thinking' : 'refused')),
           kind: 'text',
         },
       ],
       bySession,
     ),
     note(
-      "S, D and T* are of the session's largest tier-CB cut or, where prune would have refused, of the nearest to paying.",
+      "S, D and T* are of the session's largest tier-CB cut or, where prune would have refused, of the nearest to paying. 'thinking': refused although cold, for the thinking that it would drop.",
     ),
   );
 }

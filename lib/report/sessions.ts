@@ -7,6 +7,7 @@ export interface SessionSummary {
   id: string;
   path: string;
   title: string;
+  isFork: boolean;
   ageMs: number;
   contextTokens: number;
   cold: boolean;
@@ -22,7 +23,11 @@ export function renderSessionList(sessions: readonly SessionSummary[]): string {
     table<SessionSummary>(
       [
         { head: 'Session', cell: ({ id }) => shortId(id), kind: 'text' },
-        { head: 'Title', cell: ({ title }) => plain(title), kind: 'elastic' },
+        {
+          head: 'Title',
+          cell: ({ title, isFork }) => (isFork ? 'fork: ' : '') + plain(title),
+          kind: 'elastic',
+        },
         { head: 'Age', cell: ({ ageMs }) => duration(ageMs) },
         { head: 'Context', cell: ({ contextTokens }) => short(contextTokens) },
         {
@@ -35,6 +40,8 @@ export function renderSessionList(sessions: readonly SessionSummary[]): string {
       ],
       sessions,
     ),
-    note('Cutting a cold session costs nothing: winnow prune <session> [--policy auto]'),
+    note(
+      'A cold session can be cut at no cache cost: winnow prune <session> [--policy auto]. On models that bind thinking, what is freed includes the thinking after the cut.',
+    ),
   );
 }

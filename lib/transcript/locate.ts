@@ -3,7 +3,9 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
+import { linesOf, withFile } from '../base/lines.ts';
 import { isSafeId, projectsFolder, slugOf } from '../base/paths.ts';
+import { recordsOf } from './records.ts';
 
 const EXTENSION = '.jsonl';
 
@@ -87,6 +89,16 @@ export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
   return sessions.sort(newestFirst);
 }
 
+/** The client also leaves files that hold only a title or a snapshot. */
+function holdsMessages({ path }: Found): boolean {
+  return withFile(path, (file) => {
+    for (const line of linesOf(file)) {
+      if (recordsOf(path, line)?.some(({ record }) => record.type === 'user')) return true;
+    }
+    return false;
+  });
+}
+
 export class UnknownSession extends Failure {}
 
 /** `session` is a path, an id, an unambiguous prefix of one, or `latest`. */
@@ -99,7 +111,7 @@ export function locateSession(session: string): string {
   }
   const here = join(projectsFolder(), slugOf(process.cwd()));
   if (session === 'latest') {
-    const [latest] = sessionsIn([here]);
+    const latest = sessionsIn([here]).find(holdsMessages);
     if (!latest)
       throw new UnknownSession(`this folder's project has no session in ${here}; try: winnow sessions`);
     return latest.path;
@@ -123,8 +135,14 @@ export function sessionIdOf({ path, sessionId }: { path: string; sessionId: stri
     : sessionId;
 }
 
-/** Whether `--project` names this project: a part of its folder's name or of its working directory. */
+/**
+ * Whether `--project` names this project: `.` for the current folder's, or a part of its path. A folder's name
+ * has lost all but its ASCII letters and digits, so without `cwd` this can only rule a project out.
+ */
 export function inProject(wanted: string, folder: string, cwd: string | undefined): boolean {
-  const text = slugOf(wanted).toLowerCase();
-  return [basename(folder), cwd ?? ''].some((name) => slugOf(name).toLowerCase().includes(text));
+  const name = slugOf(basename(folder));
+  if (wanted === '.') return name === slugOf(process.cwd()) || cwd === process.cwd();
+  const text = wanted.toLowerCase();
+  const inName = name.toLowerCase().includes(slugOf(text));
+  return cwd === undefined ? inName : cwd.toLowerCase().includes(text) || (inName && /^[ -~]*$/.test(text));
 }

@@ -68,6 +68,8 @@ class Collector {
   isFork = false;
   records = 0;
   treeRecords = 0;
+  /** The first line whose token counts are text, which the client never writes. */
+  countsAsText: number | undefined;
   private readonly digester: Digester;
   private readonly sidechainOf = new Map<unknown, Thread>();
 
@@ -99,6 +101,11 @@ class Collector {
     const subagent = nested !== undefined || record.isSidechain === true;
     const request =
       billed.type === 'assistant' ? noteRequest(this.requests, billed, at, subagent) : undefined;
+    if (
+      request?.usage.output === 0 &&
+      typeof objectOf(objectOf(billed.message)?.usage)?.output_tokens === 'string'
+    )
+      this.countsAsText ??= line;
     if (record.type === 'user') this.titles.prompt ??= promptTitle(record);
     (record.isSidechain === true ? this.sidechain(record) : this.main).add(record, line, at, request);
   }
@@ -138,6 +145,9 @@ export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
     throw new NotATranscript(`${path} is not a Claude Code transcript: ${why}`);
   }
   if (damaged > warnings.length) warnings.push(`${path}: ${damaged - warnings.length} more damaged lines`);
+
+  if (found.countsAsText)
+    warnings.push(`${path}:${found.countsAsText}: token counts are text, not numbers, so they count as 0`);
 
   const main = conversationsOf(found.main, false);
   const { custom, generated, prompt } = found.titles;

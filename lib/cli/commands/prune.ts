@@ -9,7 +9,7 @@ import { writeFork } from '../../fork/write.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { AUTO_SELECTION } from '../../policy/auto.ts';
 import { PRUNE_DEFAULTS } from '../../policy/pruner.ts';
-import { decide, type Intent } from '../../policy/resume.ts';
+import { decide, noCut, type Intent } from '../../policy/resume.ts';
 import { plain } from '../../report/format.ts';
 import { renderPrune, type PruneReport } from '../../report/prune.ts';
 import { locateSession } from '../../transcript/locate.ts';
@@ -57,7 +57,11 @@ const options = {
 
 type Options = Arguments<typeof options>;
 
-function checkOptions({ tier, policy, free, printId, dryRun, json }: Options): void {
+function checkOptions({ tier, policy, free, printId, dryRun, json, age, rule, maxBreakEven }: Options): void {
+  if (age !== undefined && !rule.includes('M1') && !policy && !free)
+    warn('--age does nothing without --rule M1');
+  if (maxBreakEven !== undefined && (policy ?? free))
+    warn('--max-break-even does nothing with --policy or --free');
   if (tier && policy)
     throw badUsage('--policy auto uses every rule, so it takes no --tier; leave one out with --no-rule');
   if (printId && (dryRun || json))
@@ -93,7 +97,13 @@ function pruneFile(file: OpenFile, options: Options): PruneReport {
   warnAll(transcript.warnings);
   const session = asResumed(transcript, statSync(file.path).mtimeMs, surroundings);
   const intent = intentOf(options, session);
-  const decision = decide(session.layout, intent);
+  let decision = decide(session.layout, intent);
+  const badTrade = refusalFor(session, decision, intent);
+  // Resumed without the proxy, a filtered source would lose its pointers and the thinking signed over them.
+  if (badTrade && session.filtered.pointers.size > 0) {
+    warn(`no new cut is made: ${badTrade.message} ${badTrade.commands.join(' or ')}`);
+    decision = noCut(session.layout);
+  }
   const { model } = session.layout.turns.at(-1)!;
   if (!model.price && decision.trade)
     warn(`no price is known for "${model.id}", so T* takes β = ${model.beta}; give one with --prices FILE`);
@@ -101,7 +111,7 @@ function pruneFile(file: OpenFile, options: Options): PruneReport {
   const outcome = describe(session, decision, intent);
   if (options.explain) outcome.explained = explain(session, decision, intent);
   const pid = options.allowRunning || options.dryRun ? undefined : runningPid(outcome.source.id);
-  const refusal = pid === undefined ? refusalFor(session, decision, intent) : runningRefusal(pid);
+  const refusal = pid === undefined ? decision.refusal && badTrade : runningRefusal(pid);
   if (refusal) {
     const { before } = outcome.contextTokens;
     return { ...outcome, status: 'refused', refusal, stripped: [], contextTokens: { before, after: before } };
@@ -132,6 +142,7 @@ function runPrune(session: string, options: Options): number {
   // A bad trade leaves the source to be resumed. A running session leaves nothing that should be.
   if (refusal) warn(`${refusal.message} ${refusal.commands.join(' or ')}`);
   if (refusal?.reason === 'running') return EXIT.refused;
+  if (outcome.copyTo) warn(`the client does not look there: first copy the fork to ${outcome.copyTo}`);
   print(fork?.id ?? plain(source.id));
   return EXIT.done;
 }

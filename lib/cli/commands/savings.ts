@@ -20,8 +20,8 @@ function runSavings(paths: string[], options: Options): void {
   const ledger = ledgerPath(options);
   if (!existsSync(ledger)) throw new Failure(`there is no ledger at ${ledger} yet; winnow filter writes it`);
   const deeds = new Deeds(ledger);
-  if (deeds.all.length === 0 && deeds.damagedLines.length > 1)
-    throw new Failure(`${ledger} is not a winnow ledger`);
+  if (deeds.all.length === 0 && deeds.damagedLines.length > 0)
+    throw new Failure(`${ledger} has no line that a winnow ledger would have`);
   const tally = new SavingsTally(deeds, modelsFrom(options));
   const { files, problems } = paths.length > 0 ? transcriptsIn(paths) : findTranscripts([projectsFolder()]);
   warnAll(problems);

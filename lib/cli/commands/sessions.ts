@@ -28,15 +28,21 @@ const options = { limit: valued('How many to list (10)', values.positiveCount), 
 
 type Options = Arguments<typeof options>;
 
-function summarise({ path, modifiedAt }: Found, surroundings: Surroundings): SessionSummary | undefined {
+function summarise(
+  { path, modifiedAt }: Found,
+  surroundings: Surroundings,
+  project: string | undefined,
+): SessionSummary | undefined {
   const transcript = readTranscript(path);
-  if (!transcript.current) return undefined;
+  if (!transcript.current || (project && !inProject(project, dirname(path), transcript.cwd)))
+    return undefined;
   const { layout, contextTokens, cold } = asResumed(transcript, modifiedAt, surroundings);
   const id = sessionIdOf(transcript);
   return {
     id,
     path,
     title: transcript.title,
+    isFork: transcript.isFork,
     ageMs: Math.round(surroundings.now - openTurn(transcript.current).previousAt),
     contextTokens,
     cold,
@@ -57,7 +63,7 @@ function runSessions(paths: string[], options: Options): void {
     if (sessions.length === limit) break;
     if (project !== undefined && !inProject(project, dirname(file.path), undefined)) continue;
     try {
-      const summary = summarise(file, surroundings);
+      const summary = summarise(file, surroundings, project);
       if (summary) sessions.push(summary);
     } catch (error) {
       // The client leaves files with no messages in them.

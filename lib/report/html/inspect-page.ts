@@ -1,18 +1,10 @@
 import { clipped, counted, plain, shortId, usd, whole } from '../format.ts';
-import type { InspectReport } from '../inspect.ts';
+import { partsNote, type InspectReport } from '../inspect.ts';
 import type { ChartSpec } from './chart-spec.ts';
 import { figures, htmlTable, tag, type Page } from './page.ts';
 
-export function inspectPage({
-  id,
-  title,
-  requests,
-  billUsd,
-  contextTokens,
-  parts,
-  turns,
-  misses,
-}: InspectReport): Page {
+export function inspectPage(report: InspectReport): Page {
+  const { id, title, requests, billUsd, contextTokens, parts, turns, misses } = report;
   const byTurn = (
     name: string,
     yTitle: string,
@@ -38,7 +30,7 @@ export function inspectPage({
     {
       kind: 'bars',
       title: `What fills the context: ${whole(contextTokens)} tokens`,
-      caption: 'The total is recorded; the parts are estimated from their bytes.',
+      caption: partsNote(report),
       xTitle: 'Tokens',
       bars: parts.slice(0, 12).map(({ name, tokens }) => ({ name: clipped(plain(name), 28), value: tokens })),
     },
