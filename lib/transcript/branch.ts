@@ -1,19 +1,33 @@
 // Which records of a thread the model saw, and in what order.
 
-import type { Node, Thread } from './tree.ts';
+import type { Node, Response, Thread } from './tree.ts';
 
 /** The client bridges a missing parent with the record stamped just before, if that is this close. */
 const BRIDGE_MS = 5000;
 /** Bounds the search for it. */
 const BRIDGE_RECORDS = 200;
 
-/** Whether a record carries on from the named leaf: it lies under it, or under a compaction that came later. */
+/** The response whose calls were under way at this record: it is one of them, a result, or hangs under a result. */
+function batchOf(thread: Thread, record: Node): Response | undefined {
+  let node: Node | undefined = record;
+  for (let steps = BRIDGE_RECORDS; node && !node.response && steps > 0; steps--) {
+    node = node.role === 'prompt' ? undefined : thread.parentNode(node);
+  }
+  return node?.blocks.some(({ kind }) => kind === 'call') ? node.response : undefined;
+}
+
+/**
+ * Whether a record carries on from the named leaf: it lies under it, under a call parallel to it, or under a
+ * compaction that came later.
+ */
 function continues(thread: Thread, record: Node, named: Node): boolean {
+  const batch = batchOf(thread, named);
   let node: Node | undefined = record;
   // Counted, since parents can form a cycle.
   for (let steps = thread.nodes.length; node && steps > 0; steps--, node = thread.parentNode(node)) {
     const compacts = node.boundary !== undefined && !Array.isArray(node.boundary);
-    if (node === named || (compacts && node.order > named.order)) return true;
+    if (node === named || (batch && node.response === batch) || (compacts && node.order > named.order))
+      return true;
   }
   return false;
 }

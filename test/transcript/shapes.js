@@ -56,6 +56,33 @@ export const SHAPES = [
     [user('u', null), result('a'), call('a', 'u'), lastPrompt('a'), assistant('z', 'ra')],
     'u > a | ra > z',
   ],
+  [
+    'a last-prompt between two parallel results',
+    [...parallel, result('a'), lastPrompt('ra'), result('b'), assistant('z', 'rb')],
+    'u > a b | ra rb > z',
+  ],
+  [
+    'a last-prompt that names a note under a parallel result',
+    [
+      ...parallel,
+      result('a'),
+      record('system', 'n', 'ra'),
+      lastPrompt('n'),
+      result('b'),
+      assistant('z', 'rb'),
+    ],
+    'u > a b | ra rb > z',
+  ],
+  [
+    'a last-prompt that names the later parallel call',
+    [...parallel, lastPrompt('b'), result('b'), result('a'), assistant('z', 'ra')],
+    'u > a b | rb ra > z',
+  ],
+  [
+    'a last-prompt on a parallel result, long since passed',
+    [...parallel, result('a'), result('b'), assistant('z', 'rb'), user('v', 'z'), lastPrompt('ra')],
+    'u > a b | ra rb > z | v',
+  ],
   ['a call that has no result', start.slice(0, -1), 'u > a | ra > b'],
   ['a rewind: the branch written last', rewound, 'u > a | ra new > y'],
   ['a rewind: the branch that last-prompt names', [...rewound, lastPrompt('x')], 'u > a | ra old > x'],
