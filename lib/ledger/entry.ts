@@ -5,7 +5,7 @@ import { countOf, isObject, stringOf, stringsOf } from '../base/json.ts';
 import type { Line } from '../base/lines.ts';
 import type { Pointer } from '../engine/pointer.ts';
 
-export const LEDGER_VERSION = 1;
+const LEDGER_VERSION = 1;
 
 /**
  * About a result: `defer` (sent whole, uncached), then `drop` (a pointer from now on) or `keep` (it has to

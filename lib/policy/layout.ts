@@ -20,7 +20,7 @@ export interface Lens {
 }
 
 /** The framing of a block. */
-export const BLOCK_TOKENS = 3;
+const BLOCK_TOKENS = 3;
 /** Withheld thinking against its signature's length: fitted on 1,927 public responses, R² 0.97 to 0.99. */
 const TOKENS_PER_SIGNATURE_BYTE = 0.28;
 const SIGNATURE_OVERHEAD_TOKENS = 40;

@@ -49,7 +49,7 @@ export interface PruneReport {
   explained?: Explained[];
 }
 
-export const ALLOWED_TOOL = 'Bash(winnow recover:*)';
+const ALLOWED_TOOL = 'Bash(winnow recover:*)';
 
 function byRule(stripped: readonly Stripped[], names: ReadonlyMap<string, string>): string {
   const groups = new Map<string, Stripped[]>();

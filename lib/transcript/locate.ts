@@ -54,7 +54,7 @@ export function findTranscripts(paths: readonly string[]): { files: Found[]; pro
   return { files, problems };
 }
 
-export const subagentsFolder = (path: string): string => join(dirname(path), idOf(path), 'subagents');
+const subagentsFolder = (path: string): string => join(dirname(path), idOf(path), 'subagents');
 
 function namesIn(folder: string): string[] {
   try {

@@ -5,7 +5,7 @@ import { Failure, messageOf } from '../base/errors.ts';
 import { isObject, nestsDeeperThan, type Json } from '../base/json.ts';
 import type { Line } from '../base/lines.ts';
 
-export const MAX_NESTING = 1000;
+const MAX_NESTING = 1000;
 
 export interface Parsed {
   record: Json;
