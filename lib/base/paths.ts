@@ -9,6 +9,8 @@ export const projectsFolder = (): string => join(configFolder(), 'projects');
 /** The client's folder name for a working directory. */
 export const slugOf = (cwd: string): string => cwd.replace(/[^a-zA-Z0-9]/g, '-');
 
+export const currentProjectFolder = (): string => join(projectsFolder(), slugOf(process.cwd()));
+
 export const defaultLedgerPath = (): string => join(homedir(), '.winnow', 'filter.jsonl');
 
 export const offSwitchPath = (): string => join(homedir(), '.winnow', 'filter-off');

@@ -58,6 +58,8 @@ export const file = (describe: string): Option<string | undefined> => valued(des
 
 export const SESSION = { session: 'A path, an id, a prefix of one, or "latest"' };
 
+export const PATHS = { paths: "Transcripts or folders (the client's projects folder)" };
+
 export const json = flag('Print JSON');
 export const prices = file('A JSON file of prices for other models');
 export const ledger = file("The filter's ledger (~/.winnow/filter.jsonl)");

@@ -2,10 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
-import { projectsFolder, slugOf } from '../base/paths.ts';
+import { currentProjectFolder } from '../base/paths.ts';
 import { share, sumOf } from '../base/lists.ts';
 import { breakEven } from '../cost/arithmetic.ts';
 import { usdPerToken } from '../cost/usage.ts';
+import { lastUsage } from '../engine/conversation.ts';
 import { pointerId } from '../engine/pointer.ts';
 import type { Resumable } from '../fork/session.ts';
 import type { Fork } from '../fork/write.ts';
@@ -28,7 +29,7 @@ export function describe(session: Resumable, { edits, trade }: Decision, intent:
   const { transcript, layout, filtered, contextTokens: before, cold } = session;
   const facts = layout.turns.at(-1)!;
   const { price } = facts.model;
-  const usage = layout.conversation.turns.findLast(({ request }) => request)?.request?.usage;
+  const usage = lastUsage(layout.conversation);
   const usd = (tokens: number): number | null =>
     price ? tokens * (usage ? usdPerToken(price, usage, 'input', before) : price.input / 1e6) : null;
   const money = trade && breakEven(facts, trade.S, trade.D, cold);
@@ -109,7 +110,7 @@ export function refusalFor(
 /** The client finds a session only among those of the current folder's project. */
 export function resumeCommand(cwd: string | undefined, fork: Fork): string {
   const resume = `claude --resume ${fork.id}`;
-  const isHere = existsSync(join(projectsFolder(), slugOf(process.cwd()), basename(fork.path)));
+  const isHere = existsSync(join(currentProjectFolder(), basename(fork.path)));
   return isHere || cwd === undefined || cwd === process.cwd() || !isAbsolute(cwd) || !existsSync(cwd)
     ? resume
     : `cd ${quoted(cwd)} && ${resume}`;
@@ -120,5 +121,5 @@ export function homeOf(fork: Fork): string | undefined {
   const isHome =
     idOf(fork.path) === fork.id &&
     projectFolders().some((folder) => existsSync(join(folder, basename(fork.path))));
-  return isHome ? undefined : join(projectsFolder(), slugOf(process.cwd()), `${fork.id}.jsonl`);
+  return isHome ? undefined : join(currentProjectFolder(), `${fork.id}.jsonl`);
 }

@@ -32,6 +32,9 @@ export function breakEven({ alpha, beta }: Card, S: number, D: number, cold = fa
   return { paidOnce, earnedPerTurn, turns: paidOnce / earnedPerTurn };
 }
 
+/** The Self-GC paper commits a cut once it removes this much of the context, whatever the prices. */
+export const SELF_GC_FRACTION = 0.3;
+
 export interface Commit {
   /** Where the first edit lies, as a fraction of the context. */
   depth?: number;

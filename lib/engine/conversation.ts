@@ -122,6 +122,11 @@ export const hasThinking = (turn: Turn | undefined): boolean =>
 
 export const openTurn = (conversation: Conversation): Turn => conversation.turns.at(-1)!;
 
+export const isBilled = ({ turns }: Conversation): boolean => turns.some(({ request }) => request);
+
+export const lastUsage = ({ turns }: Conversation): Usage | undefined =>
+  turns.findLast(({ request }) => request)?.request?.usage;
+
 /** A successful result whose content is really there. */
 export const isDelivered = ({ output }: Result): boolean => output.form === 'text' && !output.isError;
 

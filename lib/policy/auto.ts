@@ -13,7 +13,7 @@ import { callsToCome } from './outlook.ts';
 import { inSequence, type Policy } from './policy.ts';
 import { Pool } from './pool.ts';
 import { atResumeBoundary, costsTooMuchThinking, PRUNE_DEFAULTS } from './pruner.ts';
-import { mustKeepThinking, weigh } from './trade.ts';
+import { cutsFromEachTurn, mustKeepThinking, weigh } from './trade.ts';
 
 export const AUTO_SELECTION: Selection = {
   rules: RULES,
@@ -87,12 +87,7 @@ function anchoredPlans(edits: Edits, pool: Pool): Plan[] {
     .map(({ result }) => result)
     .sort((a, b) => a.index - b.index);
   const plans: Plan[] = [];
-  let tokens = 0;
-  for (let first = results.length - 1; first >= 0; first--) {
-    const { turn } = results[first]!;
-    tokens += edits.layout.netTokensOf(results[first]!);
-    if (results[first - 1]?.turn === turn) continue;
-    const trade = weigh(edits, turn, tokens, false, true);
+  for (const { first, trade } of cutsFromEachTurn(edits, results, true)) {
     if (pays(edits, trade)) plans.push({ results: results.slice(first), trade });
   }
   return plans.sort((a, b) => margin(edits, b.trade) - margin(edits, a.trade));

@@ -1,5 +1,6 @@
 // Two published policies, for comparison in a replay. No command runs them.
 
+import { SELF_GC_FRACTION } from '../cost/arithmetic.ts';
 import { NEVER } from '../engine/conversation.ts';
 import type { Selection } from '../engine/planner.ts';
 import type { Rule } from '../engine/rule.ts';
@@ -9,7 +10,6 @@ import { PRUNE_DEFAULTS, tierSelection } from './pruner.ts';
 import { mustKeepThinking } from './trade.ts';
 
 const MASK_AGE = 10;
-const SELF_GC_FRACTION = 0.3;
 
 /** Unlike M1, it spares no tool. */
 const everyOldResult: Rule = {

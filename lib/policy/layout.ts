@@ -3,7 +3,14 @@
 import { ALPHA, TTL_MS, type Card, type Ttl } from '../cost/arithmetic.ts';
 import type { Model, Models } from '../cost/models.ts';
 import { contextTokens, ttlOf } from '../cost/usage.ts';
-import { bytesOf, hasThinking, type Block, type Conversation, type Result } from '../engine/conversation.ts';
+import {
+  bytesOf,
+  hasThinking,
+  isBilled,
+  type Block,
+  type Conversation,
+  type Result,
+} from '../engine/conversation.ts';
 import { Planner } from '../engine/planner.ts';
 import { pointerBytes } from '../engine/pointer.ts';
 import { WordUses } from '../engine/word-uses.ts';
@@ -60,8 +67,6 @@ export interface TurnFacts extends Card {
   /** Scales this turn's results down where the context grew by less than they would need. */
   scale: number;
 }
-
-const isBilled = ({ turns }: Conversation): boolean => turns.some(({ request }) => request);
 
 /** The starting prefix, where this conversation's own usage will not show it: on the wire, or just after a compaction. */
 function knownPrefix(conversation: Conversation, lens: Lens): number | undefined {

@@ -34,7 +34,7 @@ export class Pool {
     return this.ready.map(({ result }) => result).sort((a, b) => a.index - b.index);
   }
 
-  cutOf(result: Result): Cut {
+  private cutOf(result: Result): Cut {
     return { result, rule: this.edits.layout.planner.ruleFor(result, this.selection, this.edits.turn)!.id };
   }
 

@@ -7,7 +7,7 @@ import { Edits, type Trade } from './edits.ts';
 import type { Layout } from './layout.ts';
 import { Pool } from './pool.ts';
 import { costsTooMuchThinking, refusalOf, type Refusal } from './pruner.ts';
-import { weigh } from './trade.ts';
+import { cutsFromEachTurn, weigh } from './trade.ts';
 
 export interface Intent {
   selection: Selection;
@@ -37,14 +37,12 @@ const frees = (trade: Trade, tokens: number): boolean => trade.D >= tokens && !c
 
 /** Where a cut takes the thinking after it, only the results from the latest turn that frees enough. */
 function sparingThinking(edits: Edits, results: Result[], freeTokens: number): Result[] {
-  let tokens = 0;
-  for (let first = results.length - 1; first >= 0; first--) {
-    const { turn } = results[first]!;
-    tokens += edits.layout.netTokensOf(results[first]!);
-    if (results[first - 1]?.turn === turn || !frees(weigh(edits, turn, tokens, false), freeTokens)) continue;
-    const spared =
-      edits.layout.turns[turn]!.thinkingBefore - edits.layout.turns[results[0]!.turn]!.thinkingBefore;
-    return edits.layout.turns[edits.turn]!.binds && spared > 0 ? results.slice(first) : results;
+  const { turns } = edits.layout;
+  if (!turns[edits.turn]!.binds) return results;
+  const thinkingBefore = (index: number): number => turns[results[index]!.turn]!.thinkingBefore;
+  for (const { first, trade } of cutsFromEachTurn(edits, results, false)) {
+    if (frees(trade, freeTokens))
+      return thinkingBefore(first) > thinkingBefore(0) ? results.slice(first) : results;
   }
   return results;
 }

@@ -2,7 +2,7 @@
 
 import { breakEven } from '../cost/arithmetic.ts';
 import { LOOK_BACK } from '../cost/cache.ts';
-import { hasThinking } from '../engine/conversation.ts';
+import { hasThinking, type Result } from '../engine/conversation.ts';
 import type { Edits, Trade } from './edits.ts';
 import { beforeInput, withInput } from './layout.ts';
 
@@ -28,6 +28,21 @@ export function weigh(
   const head = anchored ? beforeInput(firstTurn) : inReach ? lastEntry : -1;
   const S = Math.max(D, edits.tokensIn(withInput(turn - 1)) - edits.tokensIn(head));
   return { S, D, thinkingTokens, contextTokens, cold, turns: breakEven(facts, S, D, cold).turns };
+}
+
+/** The cuts that take every one of these results from some turn on, the latest start first. */
+export function* cutsFromEachTurn(
+  edits: Edits,
+  results: readonly Result[],
+  anchored: boolean,
+): Generator<{ first: number; trade: Trade }> {
+  let tokens = 0;
+  for (let first = results.length - 1; first >= 0; first--) {
+    const { turn } = results[first]!;
+    tokens += edits.layout.netTokensOf(results[first]!);
+    if (results[first - 1]?.turn !== turn)
+      yield { first, trade: weigh(edits, turn, tokens, false, anchored) };
+  }
 }
 
 /** While a tool call is open its response's thinking must be sent back, so nothing ahead of it may change. */

@@ -4,7 +4,7 @@ import { RULES } from '../../rules/index.ts';
 import { sumOf } from '../base/lists.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import { contextTokens, usdOf, usdPerToken, writtenTokens, type Usage } from '../cost/usage.ts';
-import { bytesOf, type Conversation, type Request } from '../engine/conversation.ts';
+import { bytesOf, isBilled, type Conversation, type Request } from '../engine/conversation.ts';
 import { POLICIES } from '../policy/index.ts';
 import { Layout, type Lens } from '../policy/layout.ts';
 import { baselineOf, throughLens } from './baseline.ts';
@@ -51,9 +51,10 @@ export class SheetWriter {
   }
 
   addConversation(conversation: Conversation): void {
+    if (!isBilled(conversation)) return;
     const { turns } = conversation;
     const rowOf = turns.map(({ request }) => (request && this.rowOf.get(request)) ?? -1);
-    if (!turns.some(({ request }) => request)) return;
+
     const layout = new Layout(conversation, this.lens);
     const baseline = baselineOf(layout, this.lens);
     const retimed = {

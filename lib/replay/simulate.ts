@@ -128,12 +128,9 @@ export function simulate(
 
   for (let turn = 0; turn < count; turn++) {
     const usage = baseline[turn];
-    if (!usage) {
-      edits.begin(turn);
-      continue;
-    }
-    const thinkingBefore = edits.thinkingTokens.total;
     edits.begin(turn);
+    if (!usage) continue;
+    const thinkingBefore = edits.thinkingTokens.total;
     step();
     edits.addStubNotes();
     if (edits.weighed)

@@ -2,7 +2,7 @@
 
 import type { Price } from '../cost/price-list.ts';
 import { alphaOf, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
-import type { Conversation } from '../engine/conversation.ts';
+import { lastUsage } from '../engine/conversation.ts';
 import type { Layout } from '../policy/layout.ts';
 import { missedTokens } from './baseline.ts';
 
@@ -17,9 +17,6 @@ export interface Spend {
   cause: MissCause | undefined;
 }
 
-const lastUsage = (conversation: Conversation | undefined): Usage | undefined =>
-  conversation?.turns.findLast(({ request }) => request)?.request?.usage;
-
 function causeOf(layout: Layout, turn: number, usage: Usage, previous: Usage, first: boolean): MissCause {
   const { turns } = layout.conversation;
   if (first) return 'compaction';
@@ -33,7 +30,7 @@ function causeOf(layout: Layout, turn: number, usage: Usage, previous: Usage, fi
 /** A token costs a write on the request that adds it and a read on each later one; a miss is charged apart. */
 export function spendOf(layout: Layout, baseline: readonly (Usage | undefined)[]): (Spend | undefined)[] {
   const { turns, previous: earlier } = layout.conversation;
-  let previous = lastUsage(earlier);
+  let previous = earlier && lastUsage(earlier);
   let first = true;
   let carried = 0;
   return baseline.map((usage, turn) => {

@@ -36,7 +36,7 @@ export class Tally {
   readonly unpriced = new Map<string, number>();
   readonly evidence: (Evidence & { path: string })[] = [];
   readonly warnings: string[] = [];
-  files = 0;
+
   /** The output tokens of each request taken so far. */
   private readonly taken = new Map<string, number>();
   /** A source has the first claim on the requests that it shares with a fork, and a conversation on loose ones. */
@@ -44,7 +44,6 @@ export class Tally {
   private readonly forks: Sheet[] = [];
 
   add(sheet: Sheet): void {
-    this.files++;
     this.warnings.push(...sheet.warnings);
     if (sheet.isFork) this.forks.push(sheet);
     else {
@@ -59,8 +58,7 @@ export class Tally {
   }
 
   private take(sheet: Sheet, count: number): void {
-    const { keys, rows, counts } = sheet;
-    const { title, project } = sheet;
+    const { keys, rows, counts, title, project } = sheet;
     const session = ensure(this.sessions, sheet.session, (): SessionTally => ({
       id: basename(sheet.session),
       title,

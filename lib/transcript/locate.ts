@@ -4,7 +4,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
 import { linesOf, withFile } from '../base/lines.ts';
-import { isSafeId, projectsFolder, slugOf } from '../base/paths.ts';
+import { currentProjectFolder, isSafeId, projectsFolder, slugOf } from '../base/paths.ts';
 import { recordsOf } from './records.ts';
 
 const EXTENSION = '.jsonl';
@@ -109,7 +109,7 @@ export function locateSession(session: string): string {
       existsSync(session) ? `${session} is not a transcript file` : `no such file: ${session}`,
     );
   }
-  const here = join(projectsFolder(), slugOf(process.cwd()));
+  const here = currentProjectFolder();
   if (session === 'latest') {
     const latest = sessionsIn([here]).find(holdsMessages);
     if (!latest)

@@ -33,7 +33,7 @@ function boundNotice(model: string, allowBound: boolean, ledger: string): string
         'without the filter or its ledger silently costs all earlier reasoning.';
 }
 
-async function runFilter(command: string[], options: Options): Promise<number> {
+async function runFilter(options: Options, command: string[]): Promise<number> {
   if (process.env.WINNOW_FILTER !== '1') throw new Failure(NOT_OPTED_IN, EXIT.refused);
   // Loading HTTP and undici would slow every other command.
   const { startProxy } = await import('../../proxy/server.ts');
@@ -79,5 +79,5 @@ export const filter = defineCommand({
   summary: 'Keep spent results out of the cache, through a local proxy (needs WINNOW_FILTER=1)',
   options,
   examples: ['filter -- claude', 'filter --ledger ~/.winnow/filter.jsonl'],
-  run: (given, command) => runFilter(command, given),
+  run: runFilter,
 });

@@ -32,11 +32,11 @@ function subagentRequests({ path, requests }: Transcript): Request[] {
   return [...found.values()];
 }
 
-function runInspect(session: string, options: Options): void {
+function runInspect(options: Options, [session]: string[]): void {
   checkPagePath(options.html);
   const models = modelsFrom(options);
   const ledger = new Ledger(ledgerPath(options));
-  const transcript = readTranscript(locateSession(session));
+  const transcript = readTranscript(locateSession(session!));
   warnAll(transcript.warnings);
   for (const conversation of transcript.conversations)
     applyLedger(conversation, ledger, sessionIdOf(transcript));
@@ -60,5 +60,5 @@ export const inspect = defineCommand({
   positionals: SESSION,
   options,
   examples: ['inspect latest', 'inspect 1c38adc0 --html session.html'],
-  run: (given, [session]) => runInspect(session!, given),
+  run: runInspect,
 });

@@ -98,11 +98,12 @@ function pruneFile(file: OpenFile, options: Options): PruneReport {
   const session = asResumed(transcript, statSync(file.path).mtimeMs, surroundings);
   const intent = intentOf(options, session);
   let decision = decide(session.layout, intent);
-  const badTrade = refusalFor(session, decision, intent);
+  let badTrade = refusalFor(session, decision, intent);
   // Resumed without the proxy, a filtered source would lose its pointers and the thinking signed over them.
   if (badTrade && session.filtered.pointers.size > 0) {
     warn(`no new cut is made: ${badTrade.message} ${badTrade.commands.join(' or ')}`);
     decision = noCut(session.layout);
+    badTrade = undefined;
   }
   const { model } = session.layout.turns.at(-1)!;
   if (!model.price && decision.trade)
@@ -111,7 +112,7 @@ function pruneFile(file: OpenFile, options: Options): PruneReport {
   const outcome = describe(session, decision, intent);
   if (options.explain) outcome.explained = explain(session, decision, intent);
   const pid = options.allowRunning || options.dryRun ? undefined : runningPid(outcome.source.id);
-  const refusal = pid === undefined ? decision.refusal && badTrade : runningRefusal(pid);
+  const refusal = pid === undefined ? badTrade : runningRefusal(pid);
   if (refusal) {
     const { before } = outcome.contextTokens;
     return { ...outcome, status: 'refused', refusal, stripped: [], contextTokens: { before, after: before } };
@@ -129,9 +130,9 @@ function pruneFile(file: OpenFile, options: Options): PruneReport {
   };
 }
 
-function runPrune(session: string, options: Options): number {
+function runPrune(options: Options, [session]: string[]): number {
   checkOptions(options);
-  const outcome = withFile(locateSession(session), (file) => pruneFile(file, options));
+  const outcome = withFile(locateSession(session!), (file) => pruneFile(file, options));
   const { refusal, fork, source } = outcome;
   if (!options.printId) {
     report(options.json, outcome, () =>
@@ -154,5 +155,5 @@ export const prune = defineCommand({
   positionals: SESSION,
   options,
   examples: ['prune latest', 'prune session.jsonl --tier CB --dry-run --explain', 'prune latest --free 20%'],
-  run: (given, [session]) => runPrune(session!, given),
+  run: runPrune,
 });

@@ -16,6 +16,7 @@ import {
   html,
   json,
   ledger,
+  PATHS,
   prices,
   project,
   ttl,
@@ -56,7 +57,7 @@ function lensOf({ asModel, ttl, since, until, project }: Options): string[] {
   ].filter((part) => typeof part === 'string');
 }
 
-async function runReplay(paths: string[], options: Options): Promise<void> {
+async function runReplay(options: Options, paths: string[]): Promise<void> {
   const { asModel, ttl, since, until, project, explain } = options;
   const prices = userPrices(options);
   if (asModel !== undefined) pricedModel(new Models(prices), asModel, '--as-model');
@@ -113,12 +114,12 @@ async function runReplay(paths: string[], options: Options): Promise<void> {
 export const replay = defineCommand({
   usage: 'replay [paths..]',
   summary: 'Price every policy on your history, beside its harm',
-  positionals: { paths: "Transcripts or folders (the client's projects folder)" },
+  positionals: PATHS,
   options,
   examples: [
     'replay',
     'replay ~/.claude/projects --since 7d --html report.html',
     'replay --as-model claude-opus-5-6',
   ],
-  run: (given, paths) => runReplay(paths, given),
+  run: runReplay,
 });

@@ -8,7 +8,7 @@ import { findTranscripts } from '../../transcript/locate.ts';
 import { NotATranscript, readTranscript } from '../../transcript/read.ts';
 import { mentionsRequest } from '../../transcript/requests.ts';
 import { ledgerPath, transcriptsIn } from '../inputs.ts';
-import { defineCommand, json, ledger, prices, type Arguments } from '../options.ts';
+import { defineCommand, json, ledger, PATHS, prices, type Arguments } from '../options.ts';
 import { report, warn, warnAll } from '../output.ts';
 import { modelsFrom } from '../pricing.ts';
 
@@ -16,7 +16,7 @@ const options = { ledger, prices, json };
 
 type Options = Arguments<typeof options>;
 
-function runSavings(paths: string[], options: Options): void {
+function runSavings(options: Options, paths: string[]): void {
   const ledger = ledgerPath(options);
   if (!existsSync(ledger)) throw new Failure(`there is no ledger at ${ledger} yet; winnow filter writes it`);
   const deeds = new Deeds(ledger);
@@ -43,8 +43,8 @@ function runSavings(paths: string[], options: Options): void {
 export const savings = defineCommand({
   usage: 'savings [paths..]',
   summary: "Price what the filter's ledger says it did",
-  positionals: { paths: "Transcripts or folders (the client's projects folder)" },
+  positionals: PATHS,
   options,
   examples: ['savings', 'savings --ledger team.jsonl --json'],
-  run: (given, paths) => runSavings(paths, given),
+  run: runSavings,
 });

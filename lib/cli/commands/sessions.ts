@@ -53,7 +53,7 @@ function summarise(
 }
 
 /** Only the newest files are read, so the time hardly depends on how many there are. */
-function runSessions(paths: string[], options: Options): void {
+function runSessions(options: Options, paths: string[]): void {
   const { limit = 10, project } = options;
   const surroundings = { models: new Models(), ledger: new Ledger(ledgerPath(options)), now: Date.now() };
   const files =
@@ -85,5 +85,5 @@ export const sessions = defineCommand({
   positionals: { paths: "Folders (the client's projects folder)" },
   options,
   examples: ['sessions', 'sessions --project . --limit 20'],
-  run: (given, paths) => runSessions(paths, given),
+  run: runSessions,
 });

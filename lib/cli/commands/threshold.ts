@@ -5,6 +5,7 @@ import {
   commitCalls,
   commitFraction,
   crossoverHitRate,
+  SELF_GC_FRACTION,
   type Card,
   type Commit,
 } from '../../cost/arithmetic.ts';
@@ -21,7 +22,6 @@ const CARDS: [name: string, card: Card][] = [
   ['No cache', { alpha: 1, beta: 1 }],
 ];
 const TABLE_CALLS = [5, 10, 25];
-const SELF_GC_FRACTION = 0.3;
 
 function rowOf(name: string, card: Card, commit: Commit): ThresholdRow {
   const calls = commitCalls(card, SELF_GC_FRACTION, commit);
