@@ -72,7 +72,7 @@ export function explain({ layout }: Resumable, { edits }: Decision, { selection 
   return layout.conversation.results.map((result) => {
     const { call, output } = result;
     const guard = layout.planner.guardFor(result, selection, edits.turn);
-    const spared = layout.planner.ruleFor(result, selection, edits.turn) ? 'not needed' : 'no rule';
+    const spared = layout.planner.ruleFor(result, selection, edits.turn) ? 'spared' : 'no rule';
     const verdict = rules.has(result)
       ? `cut: ${rules.get(result)}`
       : `kept: ${guard ? `${guard} ${GUARD_NAMES[guard]}` : spared}`;

@@ -33,7 +33,7 @@ export interface Call extends Sized {
   tool: string;
   /** The file that it reads or writes; '' if none. */
   path: string;
-  /** `offset:limit` of a Read; '' for the whole file. */
+  /** Stands for the offset and limit of a Read; '' for the whole file. */
   range: string;
   /** Grep's `output_mode`. */
   mode: string;

@@ -13,7 +13,7 @@ export interface Need {
   word: number;
 }
 
-/** An open-addressed map from a word's hash to a number.  */
+/** An open-addressed map from a word's hash to a number. */
 class WordTable {
   /** In pairs: a word, then its value. */
   cells: Int32Array;

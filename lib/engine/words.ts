@@ -102,7 +102,7 @@ export class Words {
     return handle;
   }
 
-  /** It has one branch, seldom taken: a branch at every word's edge is mispredicted, and doubles the time. */
+  /** It has one branch, seldom taken: a branch at every word's edge is often mispredicted. */
   private scanBytes(bytes: Buffer, end: number): void {
     const stops = STOPS;
     let lineStart = 1;

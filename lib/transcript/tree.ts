@@ -37,7 +37,7 @@ export interface Node {
   response: Response | undefined;
   /** What a boundary does: a compaction, or the ids of the results that a microcompaction cleared. */
   boundary: Compaction | string[] | undefined;
-  /** The last walk that put it in order. A set of a long session's records would take 20 MB. */
+  /** The last walk that put it in order. It saves holding a set of all of a long session's records. */
   placedBy: number;
 }
 

@@ -90,3 +90,9 @@ test('token counts that are text are named', async () => {
   box.write(toJsonl(await recorded()).replace(/_tokens":(\d+)/g, '_tokens":"$1"'), 'a.jsonl');
   expect(box.run(['replay']).stderr).toMatch(/a\.jsonl:\d+: token counts are text/);
 });
+
+test('--explain calls a marked result that --free did not take spared', async () => {
+  box.write(await recorded());
+  const { explained } = box.json(['prune', ID, '--free', '1k', '--dry-run', '--explain']);
+  expect(explained.slice(0, 2).map(({ verdict }) => verdict)).toEqual(['cut: C1', 'kept: spared']);
+});
