@@ -2,6 +2,7 @@
 
 import type { Ttl } from '../cost/arithmetic.ts';
 import type { Usage } from '../cost/usage.ts';
+import type { ShellFacts } from './shell-call.ts';
 import type { Words } from './words.ts';
 
 /** A turn that never comes. */
@@ -27,7 +28,7 @@ export interface Thinking extends Sized {
   signatureBytes: number;
 }
 
-export interface Call extends Sized {
+export interface Call extends Sized, ShellFacts {
   kind: 'call';
   id: string;
   tool: string;
@@ -37,10 +38,6 @@ export interface Call extends Sized {
   range: string;
   /** Grep's `output_mode`. */
   mode: string;
-  /** The words of a Bash call's first command; none if that writes to a file. */
-  command: readonly string[];
-  /** Whether any command of a Bash call runs tests, a build, a linter or a type checker. */
-  verifies: boolean;
 }
 
 /** The content of a tool result. `bytes` and `sha256` leave out the reminders that the client appended. */
@@ -50,6 +47,8 @@ export interface Output extends Sized {
   /** `mixed` has non-text blocks; `stub` says "file unchanged"; `offloaded` is the client's own pointer. */
   form: 'text' | 'mixed' | 'stub' | 'pointer' | 'offloaded';
   sha256: string;
+  /** The same on the wire and in a transcript, although the client trims a result's ends before it sends it. */
+  trimmedSha256: string;
   reminderBytes: number;
   isError: boolean;
   showsFailure: boolean;

@@ -6,15 +6,13 @@ import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
 import type { Block, Call, Output, Text } from './conversation.ts';
 import { POINTER_PREFIX } from './pointer.ts';
-import { commandsOf } from './shell.ts';
-import { isVerification, showsFailure } from './verification.ts';
+import { outputShowsFailure, shellFactsOf } from './shell-call.ts';
 import type { Words } from './words.ts';
 
 /** An image is billed by its pixels, not by its base64: about this many bytes of text. */
 const MEDIA_BYTES = 4000;
 /** A field's name and punctuation in a call's input, on average. */
 const FIELD_BYTES = 15;
-const NO_COMMAND: readonly string[] = [];
 const NUMBERED_LINE = /^ *(\d+)[→\t]/;
 const STUB = /^(?:File unchanged since last read|Wasted call — file unchanged)/;
 const OFFLOADED = /^\s*(?:<persisted-output>|\[Old tool result content cleared\])/;
@@ -114,8 +112,6 @@ export class Digester {
   private call(block: Json, origin: number): Call {
     const input = objectOf(block.input) ?? {};
     const tool = stringOf(block.name) ?? '';
-    const commands = tool === 'Bash' ? commandsOf(stringOf(input.command) ?? '') : [];
-    const first = commands[0];
     const texts = stringsIn(input);
     const ranged = input.offset !== undefined || input.limit !== undefined;
     const call: Call = {
@@ -131,9 +127,7 @@ export class Digester {
       path: stringOf(input.file_path) ?? '',
       range: ranged ? JSON.stringify([input.offset, input.limit]) : '',
       mode: stringOf(input.output_mode) ?? '',
-      // Joined and split again, so that the words do not keep a long script alive.
-      command: first && !first.writes ? first.words.join('\0').split('\0') : NO_COMMAND,
-      verifies: commands.some(({ words }) => isVerification(words)),
+      ...shellFactsOf(tool, input),
     };
     this.open.set(call.id, call);
     return call;
@@ -146,6 +140,8 @@ export class Digester {
     this.open.delete(callId);
     const { text, reminders, onlyText } = splitContent(block.content);
     const [firstLine, lastLine] = !call || call.tool === 'Read' ? numberedRange(text) : [0, 0];
+    const sha256 = hash('sha256', text);
+    const trimmed = text.trim();
     return {
       kind: 'output',
       bytes: Buffer.byteLength(text),
@@ -153,10 +149,11 @@ export class Digester {
       words: this.words?.scan([text]) ?? -1,
       callId: call?.id ?? callId,
       form: onlyText ? formOf(text) : 'mixed',
-      sha256: hash('sha256', text),
+      sha256,
+      trimmedSha256: trimmed.length === text.length ? sha256 : hash('sha256', trimmed),
       reminderBytes: Buffer.byteLength(reminders),
       isError: block.is_error === true,
-      showsFailure: (call?.verifies ?? true) && showsFailure(text),
+      showsFailure: outputShowsFailure(call, text),
       firstLine,
       lastLine,
     };
