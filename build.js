@@ -1,53 +1,54 @@
-// Bundles the CLI, its entry point, the replay worker and the page's script into dist/.
+// Bundles the program into dist/. Each command is a bundle of its own, so a run compiles only the code that it needs.
 
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
+
+const require = createRequire(import.meta.url);
+const COMMANDS = require('./lib/cli/commands.json');
 
 const shared = { bundle: true, logLevel: 'warning', metafile: true, outdir: 'dist' };
 const node = {
   ...shared,
   platform: 'node',
   target: 'node20',
+  outExtension: { '.js': '.cjs' },
+  // What is not bundled is installed beside the bundles. tinypool starts its threads from files of its own.
+  external: Object.keys(require('./package.json').dependencies),
+  supported: { 'dynamic-import': false },
+  // The two later versions that yargs brings take 40 ms to load, and measure our ASCII help the same.
+  alias: { 'string-width': createRequire(import.meta.resolve('cli-table3')).resolve('string-width') },
   // Folds constants into the loops that use them. Names stay, for profiles.
   minifySyntax: true,
+  minifyWhitespace: true,
+  legalComments: 'none',
   define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'importMetaUrl' },
+  banner: { js: `'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;` },
 };
-const tableRequire = createRequire(import.meta.resolve('cli-table3'));
 
+rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
   build({
     ...node,
-    entryPoints: { cli: 'lib/cli/start.ts' },
-    // Only `filter` and a long `replay` load these.
-    external: ['undici', 'tinypool', 'cli-progress'],
-    supported: { 'dynamic-import': false },
-    // The two later versions that yargs brings take 40 ms to load, and measure our ASCII help the same.
-    alias: { 'string-width': tableRequire.resolve('string-width') },
-    minifyWhitespace: true,
-    legalComments: 'none',
-    banner: {
-      js: `(function (require, __dirname, __filename) { 'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;`,
-    },
-    footer: { js: '})' },
+    entryPoints: COMMANDS.map((name) => ({ in: `lib/cli/commands/${name}.ts`, out: `command-${name}` })),
   }),
-  build({
-    ...node,
-    entryPoints: { winnow: 'bin/winnow.ts', worker: 'lib/replay/worker.ts' },
-    outExtension: { '.js': '.cjs' },
-  }),
+  build({ ...node, entryPoints: { worker: 'lib/replay/worker.ts' } }),
   build({ ...shared, entryPoints: { draw: 'lib/report/html/draw.ts' }, minify: true }),
 ]);
-chmodSync('dist/winnow.cjs', 0o755);
 
-// Compiled eagerly, so that the bytecode covers every function. The flag is part of its checksum, so it is put back.
-setFlagsFromString('--no-lazy');
-const script = new Script(readFileSync('dist/cli.js', 'utf8'));
-setFlagsFromString('--lazy');
-writeFileSync('dist/cli.js.cache', script.createCachedData());
+const headings = COMMANDS.map((name) => {
+  const { usage, aliases, summary } = require(`./dist/command-${name}.cjs`)[name];
+  return [name, { usage, aliases, summary }];
+});
+builds.push(
+  await build({
+    ...node,
+    entryPoints: { winnow: 'bin/winnow.ts' },
+    define: { ...node.define, HEADINGS: JSON.stringify(Object.fromEntries(headings)) },
+  }),
+);
+chmodSync('dist/winnow.cjs', 0o755);
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));

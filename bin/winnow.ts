@@ -1,16 +1,18 @@
 #!/usr/bin/env node
-// Starts the bundled CLI from the bytecode that the build saved: compiling it takes longer than most commands do.
-// V8 ignores bytecode from another version of itself, and then compiles as usual.
-
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { Script } from 'node:vm';
+import { createRequire } from 'node:module';
+import { main } from '../lib/cli/main.ts';
+import type { Command, Heading } from '../lib/cli/options.ts';
 
-const filename = join(import.meta.dirname, 'cli.js');
-const script = new Script(readFileSync(filename, 'utf8'), {
-  filename,
-  cachedData: readFileSync(`${filename}.cache`),
-});
-const start = script.runInThisContext() as (require: NodeJS.Require, folder: string, file: string) => void;
-start(createRequire(filename), import.meta.dirname, filename);
+/** Filled in by the build, so that help can list the commands without loading them. */
+declare const HEADINGS: Record<string, Heading>;
+
+const load = createRequire(import.meta.url) as (path: string) => Record<string, Command>;
+
+void main(
+  process.argv.slice(2),
+  Object.entries(HEADINGS).map(([name, heading]) => ({
+    ...heading,
+    load: () => load(join(import.meta.dirname, `command-${name}.cjs`))[name]!,
+  })),
+);

@@ -13,6 +13,10 @@ export class Failure extends Error {
 
 export const badUsage = (message: string): Failure => new Failure(message, EXIT.usage);
 
+/** By shape, since each bundle has its own copy of the class. */
+export const exitCodeOf = (error: unknown): number =>
+  (error as Partial<Failure> | null)?.exitCode ?? EXIT.failed;
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | null)?.code;

@@ -2,30 +2,14 @@
 
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
-import { badUsage, codeOf, EXIT, Failure, messageOf } from '../base/errors.ts';
-import { breakeven } from './commands/breakeven.ts';
-import { filter } from './commands/filter.ts';
-import { inspect } from './commands/inspect.ts';
-import { prune } from './commands/prune.ts';
-import { recover } from './commands/recover.ts';
-import { replay } from './commands/replay.ts';
-import { savings } from './commands/savings.ts';
-import { sessions } from './commands/sessions.ts';
-import { threshold } from './commands/threshold.ts';
-import type { Command } from './options.ts';
-import { warn } from './output.ts';
+import { badUsage, codeOf, EXIT, exitCodeOf, messageOf } from '../base/errors.ts';
+import type { Command, Heading } from './options.ts';
+import { cannotWrite, warn } from './output.ts';
 
-const COMMANDS: Command[] = [
-  replay,
-  sessions,
-  inspect,
-  prune,
-  recover,
-  filter,
-  savings,
-  breakeven,
-  threshold,
-];
+/** A command whose code is loaded only if it is the one named. */
+export interface LazyCommand extends Heading {
+  load: () => Command;
+}
 
 const flagName = (name: string): string =>
   name.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -37,11 +21,19 @@ function declare(parser: Argv, { positionals = {}, options, examples }: Command)
   return parser.epilogue(`Examples:\n${examples.map((example) => `  winnow ${example}`).join('\n')}`);
 }
 
-async function execute(command: Command, argv: Record<string, unknown>): Promise<void> {
-  const options = Object.entries(command.options).map(([name, { read }]) => [
-    name,
-    read(argv[flagName(name)], `--${flagName(name)}`),
-  ]);
+/** What follows the `=` in the last `--flag=value`. yargs would take every value but "true" for false. */
+function valueOfFlag(flag: string, args: readonly string[]): string | undefined {
+  const ours = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const last = ours.findLast((word) => word === flag || word.startsWith(`${flag}=`));
+  return last === flag ? undefined : last?.slice(flag.length + 1);
+}
+
+async function execute(command: Command, argv: Record<string, unknown>, args: string[]): Promise<void> {
+  const options = Object.entries(command.options).map(([name, { read, yargs }]) => {
+    const flag = `--${flagName(name)}`;
+    const typed = yargs.type === 'boolean' ? valueOfFlag(flag, args) : undefined;
+    return [name, read(typed ?? argv[flagName(name)], flag)];
+  });
   const operands = [...Object.keys(command.positionals ?? {}), '--']
     .flatMap((name) => argv[name] ?? [])
     .map(String);
@@ -49,13 +41,14 @@ async function execute(command: Command, argv: Record<string, unknown>): Promise
     (await command.run(Object.fromEntries(options) as Record<string, unknown>, operands)) ?? EXIT.done;
 }
 
-export async function main(args: string[]): Promise<void> {
+export async function main(args: string[], commands: readonly LazyCommand[]): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error) => {
       // A reader that has seen enough, such as `head`, is no failure.
       if (codeOf(error) === 'EPIPE' || stream === process.stderr) return;
-      warn(`the output could not be written: ${messageOf(error)}`);
-      process.exitCode = EXIT.failed;
+      warn(cannotWrite(error).message);
+      // Set last, since the command may yet return a code of its own.
+      process.once('exit', () => (process.exitCode = EXIT.failed));
     });
   }
   const parser = yargs(args.length === 0 ? ['--help'] : args)
@@ -81,16 +74,15 @@ export async function main(args: string[]): Promise<void> {
       throw message ? badUsage(`${message.replace(/\s+/g, ' ').trim()} (see --help)`) : error;
     })
     .epilogue('Start with: winnow replay');
-  for (const command of COMMANDS) {
-    const { usage, aliases = [], summary } = command;
+  for (const { usage, aliases = [], summary, load } of commands) {
     parser.command(
       [usage, ...aliases],
       summary,
-      (inner) => declare(inner, command),
+      (inner) => declare(inner, load()),
       (argv) => {
         // yargs lays out its help after every command, just in case. Unwrapped, that takes no time.
         parser.wrap(null);
-        return execute(command, argv);
+        return execute(load(), argv, args);
       },
     );
   }
@@ -98,6 +90,6 @@ export async function main(args: string[]): Promise<void> {
     await parser.completion('completion', 'Print a completion script for bash or zsh').parseAsync();
   } catch (error) {
     warn(messageOf(error));
-    process.exitCode = error instanceof Failure ? error.exitCode : EXIT.failed;
+    process.exitCode = exitCodeOf(error);
   }
 }

@@ -12,11 +12,18 @@ export interface Option<T> {
 
 export type Arguments<Specs> = { [Name in keyof Specs]: Specs[Name] extends Option<infer T> ? T : never };
 
-export interface Command<Specs extends Record<string, Option<unknown>> = Record<string, Option<unknown>>> {
+/** What `winnow --help` shows of a command. */
+export interface Heading {
   /** With its positionals, as yargs writes them. */
   usage: string;
   aliases?: string[];
   summary: string;
+}
+
+/** The file `commands/NAME.ts` exports one as `NAME`, and `commands.json` lists that name. */
+export interface Command<
+  Specs extends Record<string, Option<unknown>> = Record<string, Option<unknown>>,
+> extends Heading {
   positionals?: Record<string, string>;
   /** By camelCase name. */
   options: Specs;
@@ -33,7 +40,7 @@ const all = (given: unknown): string[] => (given === undefined ? [] : [given].fl
 
 export const flag = (describe: string): Option<boolean> => ({
   yargs: { describe, type: 'boolean' },
-  read: (given) => given === true,
+  read: (given, name) => (typeof given === 'string' ? values.yesOrNo(given, name) : given === true),
 });
 
 /** Given twice, the last counts. */

@@ -1,8 +1,24 @@
 // Results go to stdout, and everything else to stderr.
 
+import { fstatSync, writeFileSync } from 'node:fs';
+import { Failure, messageOf } from '../base/errors.ts';
 import { json, plain } from '../report/format.ts';
 
-export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+export const cannotWrite = (error: unknown): Failure =>
+  new Failure(`the output could not be written: ${messageOf(error)}`);
+
+export function write(text: string): void {
+  const { fd } = process.stdout;
+  if (!fstatSync(fd).isFile()) return void process.stdout.write(text);
+  try {
+    // The stream would not notice a disk that fills up part of the way through.
+    writeFileSync(fd, text);
+  } catch (error) {
+    throw cannotWrite(error);
+  }
+}
+
+export const print = (text: string): void => write(`${text}\n`);
 
 export const warn = (message: string): void => void process.stderr.write(`winnow: ${plain(message)}\n`);
 

@@ -73,6 +73,12 @@ export const oneOf =
     return choice;
   };
 
+export const yesOrNo: Parse<boolean> = (value, option) => {
+  if (/^(?:true|yes|y|on|1)$/i.test(value)) return true;
+  if (/^(?:false|no|n|off|0)$/i.test(value)) return false;
+  throw badUsage(`${option} takes no value, or else yes or no, not "${value}"`);
+};
+
 /** `20%` of the context, or `50k` tokens. */
 export const room: Parse<{ share: number } | { tokens: number }> = (value, option) => {
   if (value.trim().endsWith('%')) return { share: positiveProportion(value, option) };

@@ -2,6 +2,7 @@ import { badUsage } from '../../base/errors.ts';
 import { recover as recoverText } from '../../fork/recover.ts';
 import { plainLines } from '../../report/format.ts';
 import { defineCommand, SESSION, valued } from '../options.ts';
+import { write } from '../output.ts';
 import type { Parse } from '../values.ts';
 
 const lineRange: Parse<{ first: number; last: number }> = (text, option) => {
@@ -28,6 +29,6 @@ export const recover = defineCommand({
       text = all.slice(lines.first - 1, lines.last).join('');
     }
     // Exact for a pipe or a file. A terminal would act on the control sequences in it.
-    process.stdout.write(process.stdout.isTTY ? plainLines(text).replace(/\n?$/, '\n') : text);
+    write(process.stdout.isTTY ? plainLines(text).replace(/\n?$/, '\n') : text);
   },
 });
