@@ -1,4 +1,4 @@
-import { appended } from '../base/lists.ts';
+import { appended, ensure } from '../base/lists.ts';
 import type { Block, Call, Conversation, Turn } from './conversation.ts';
 
 const newTurn = (model: string, previousAt: number): Turn => ({
@@ -16,9 +16,14 @@ export class ConversationBuilder {
   readonly conversation: Conversation;
   private readonly calls = new Map<string, Call>();
   private turn = newTurn('', NaN);
+  /** The results that the client has not cleared, by call id, as far as `indexed`. */
+  private readonly clearable = new Map<string, Block[]>();
+  private indexed = 0;
+  /** The first turn whose thinking the client still sends. */
+  private thinkingFrom = 0;
 
-  constructor({ subagent, words, previous }: Pick<Conversation, 'subagent' | 'words' | 'previous'>) {
-    this.conversation = { turns: [this.turn], results: [], subagent, words, previous };
+  constructor(start: Pick<Conversation, 'subagent' | 'words' | 'previous' | 'compaction'>) {
+    this.conversation = { turns: [this.turn], results: [], ...start };
   }
 
   addInput(blocks: readonly Block[], prompted: boolean): void {
@@ -44,8 +49,36 @@ export class ConversationBuilder {
     turn.sentAt = sent.sentAt ?? NaN;
     turn.previousAt = sent.previousAt ?? NaN;
     turn.request = sent.request;
-    for (const block of blocks) if (block.kind === 'call') this.calls.set(block.id, block);
+    for (const block of blocks) {
+      if (block.kind !== 'call') continue;
+      // Nothing tells the results of two parallel calls with one id apart, so neither is judged.
+      const twin = blocks.some((other) => other !== block && other.kind === 'call' && other.id === block.id);
+      if (twin) this.calls.delete(block.id);
+      else this.calls.set(block.id, block);
+    }
     this.turn = newTurn(turn.model, turn.sentAt);
     this.conversation.turns.push(this.turn);
+  }
+
+  /** The client's microcompaction: it sends these results no more. */
+  clearResults(callIds: readonly string[]): void {
+    const { results } = this.conversation;
+    for (; this.indexed < results.length; this.indexed++) {
+      const { call, output } = results[this.indexed]!;
+      ensure(this.clearable, call.id, () => []).push(output);
+    }
+    for (const id of callIds) {
+      for (const output of this.clearable.get(id) ?? []) (this.turn.cleared ??= []).push(output);
+      this.clearable.delete(id);
+    }
+  }
+
+  /** The client sends no earlier thinking from here on. */
+  clearThinking(): void {
+    const { turns } = this.conversation;
+    for (; this.thinkingFrom < turns.length - 1; this.thinkingFrom++) {
+      for (const block of turns[this.thinkingFrom]!.reply)
+        if (block.kind === 'thinking') (this.turn.cleared ??= []).push(block);
+    }
   }
 }

@@ -17,8 +17,21 @@ interface Sized {
   words: number;
 }
 
+/** `prompt` is what the user said, `text` what the model said, and `summary` what a compaction left. */
 export interface Text extends Sized {
-  kind: 'text';
+  kind: 'prompt' | 'text' | 'summary';
+}
+
+/** Text that the client supplied. */
+export interface Attachment extends Sized {
+  kind: 'attachment';
+  /** The `type` of an attachment record, or one that digest.ts gives to text in the user's role. */
+  type: string;
+}
+
+/** An image or a document that the user gave. */
+export interface Image extends Sized {
+  kind: 'image';
 }
 
 export interface Thinking extends Sized {
@@ -50,6 +63,8 @@ export interface Output extends Sized {
   /** The same on the wire and in a transcript, although the client trims a result's ends before it sends it. */
   trimmedSha256: string;
   reminderBytes: number;
+  /** What the images in it count as. */
+  imageBytes: number;
   isError: boolean;
   showsFailure: boolean;
   /** The numbered lines that it runs from and to; 0 if it has none. */
@@ -57,7 +72,7 @@ export interface Output extends Sized {
   lastLine: number;
 }
 
-export type Block = Text | Thinking | Call | Output;
+export type Block = Text | Attachment | Image | Thinking | Call | Output;
 
 export interface Result {
   /** Its place in `Conversation.results`. */
@@ -72,6 +87,10 @@ export interface Result {
 export interface Request {
   /** The same in every file that repeats the request. */
   key: string;
+  /** Set where the key may not be its alone: a repeat in another file then shares one of these too. */
+  witnesses?: string[];
+  /** The ids that its records carry. A gateway may give other responses the same. */
+  responseKey: string;
   requestId: string | undefined;
   subagent: boolean;
   /** The pass that saw the conversation. */
@@ -98,15 +117,29 @@ export interface Turn {
   ttl?: Ttl;
   /** Missing for a turn not yet sent, and for history carried over from an earlier context. */
   request?: Request;
+  /** Earlier results and thinking that the client took out of the context just before this request. */
+  cleared?: Block[];
+  /** On a whole timeline: the compaction that came just before this request. */
+  compaction?: Compaction;
 }
 
-/** One context window: it only grows. The last turn is open, with no reply: the next request to be sent. */
+/** How the client, or a fold, ended one context window and began the next. */
+export interface Compaction {
+  /** `unknown` is a break in the records. */
+  trigger: 'auto' | 'manual' | 'unknown';
+  /** The blocks of the earlier window that stayed in the context. */
+  kept: ReadonlySet<Block>;
+}
+
+/** One context window. The last turn is open, with no reply: the next request to be sent. */
 export interface Conversation {
   turns: Turn[];
   results: Result[];
   subagent: boolean;
   /** The conversation that was compacted into this one. */
   previous?: Conversation;
+  /** How it began, if it has a `previous`. */
+  compaction?: Compaction;
   /** Tools and system prompt, where they are known: on the wire. */
   systemBytes?: number;
   /** What each block's `words` refers to, where the reader was asked for them. */
@@ -114,7 +147,7 @@ export interface Conversation {
 }
 
 export const bytesOf = (block: Block): number =>
-  block.bytes + (block.kind === 'output' ? block.reminderBytes : 0);
+  block.bytes + (block.kind === 'output' ? block.reminderBytes + block.imageBytes : 0);
 
 export const hasThinking = (turn: Turn | undefined): boolean =>
   turn?.reply.some((block) => block.kind === 'thinking') ?? false;
@@ -132,3 +165,11 @@ export const isDelivered = ({ output }: Result): boolean => output.form === 'tex
 const WRITERS = new Set(['Edit', 'MultiEdit', 'Write']);
 
 export const changedFile = ({ call, output }: Result): boolean => WRITERS.has(call.tool) && !output.isError;
+
+/** For each block that the client took out of the context, the first turn that went without it. */
+export function clearedBlocks({ turns }: Conversation): Map<Block, number> {
+  const from = new Map<Block, number>();
+  for (let turn = 0; turn < turns.length; turn++)
+    for (const block of turns[turn]!.cleared ?? []) from.set(block, turn);
+  return from;
+}

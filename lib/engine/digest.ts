@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
 import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
-import type { Block, Call, Output, Text } from './conversation.ts';
+import type { Attachment, Block, Call, Output, Text } from './conversation.ts';
 import { POINTER_PREFIX } from './pointer.ts';
 import { outputShowsFailure, shellFactsOf } from './shell-call.ts';
 import type { Words } from './words.ts';
@@ -52,6 +52,20 @@ function numberedRange(text: string): [first: number, last: number] {
   return [0, 0];
 }
 
+/** Whose message it is. `client` is a record in the user's role that the user did not write. */
+export type Speaker = 'user' | 'model' | 'client' | 'summary';
+
+/** The client also writes in the user's role. It opens each such text in its own way. */
+const CLIENT_TEXTS: [type: string, opening: RegExp][] = [
+  ['reminder', /^\s*(?:<system-reminder>|<local-command-caveat>|Caveat: The messages below|<ide_)/],
+  ['command_output', /^<(?:local-command|bash)-std(?:out|err)>/],
+  ['task_notification', /^<task-notification>/],
+  ['interruption', /^\[Request interrupted by user/],
+];
+
+const isMedia = (block: unknown): boolean =>
+  isObject(block) && (block.type === 'image' || block.type === 'document');
+
 export class Digester {
   /** Calls still awaiting their result. */
   private readonly open = new Map<string, Call>();
@@ -63,28 +77,36 @@ export class Digester {
   }
 
   /** The blocks of a message's `content`. */
-  blocks(content: unknown, origin: number): Block[] {
-    if (typeof content === 'string') return [this.text([content], origin)];
+  blocks(content: unknown, origin: number, speaker: Speaker): Block[] {
+    if (typeof content === 'string') return [this.text(content, origin, speaker)];
     let blocks: Block[] = [];
     for (const block of listOf(content))
-      if (isObject(block)) blocks = appended(blocks, this.block(block, origin));
+      if (isObject(block)) blocks = appended(blocks, this.block(block, origin, speaker));
     return blocks;
   }
 
-  /** Something that reaches the model as text in a form that we do not know. */
-  opaque(value: unknown, origin: number): Text {
-    return this.text(stringsIn(value), origin);
-  }
-
-  private text(texts: string[], origin: number): Text {
+  /** Something that reaches the model as text, in a form that we do not know. */
+  attachment(type: string, value: unknown, origin: number): Attachment {
+    const texts = stringsIn(value);
     const bytes = sumOf(texts, (text) => Buffer.byteLength(text));
-    return { kind: 'text', bytes, origin, words: this.words?.scan(texts) ?? -1 };
+    return { kind: 'attachment', bytes, origin, words: this.words?.scan(texts) ?? -1, type };
   }
 
-  private block(block: Json, origin: number): Block {
+  private text(text: string, origin: number, speaker: Speaker): Text | Attachment {
+    if (speaker === 'user' || speaker === 'client') {
+      const [type] = CLIENT_TEXTS.find(([, opening]) => opening.test(text)) ?? [];
+      // What else the client says for the user is the text of a skill or a slash command.
+      if (type || speaker === 'client') return this.attachment(type ?? 'skill', text, origin);
+    }
+    const kind = speaker === 'user' ? 'prompt' : speaker === 'model' ? 'text' : 'summary';
+    return { kind, bytes: Buffer.byteLength(text), origin, words: this.words?.scan([text]) ?? -1 };
+  }
+
+  private block(block: Json, origin: number, speaker: Speaker): Block {
+    if (isMedia(block)) return { kind: 'image', bytes: MEDIA_BYTES, origin, words: -1 };
     switch (block.type) {
       case 'text':
-        return this.text([stringOf(block.text) ?? ''], origin);
+        return this.text(stringOf(block.text) ?? '', origin, speaker);
       case 'tool_use':
         return this.call(block, origin);
       case 'tool_result':
@@ -101,11 +123,8 @@ export class Digester {
           signatureBytes: signatureOf(block).length,
         };
       }
-      case 'image':
-      case 'document':
-        return { kind: 'text', bytes: MEDIA_BYTES, origin, words: -1 };
       default:
-        return this.opaque(block, origin);
+        return this.attachment(stringOf(block.type) ?? '', block, origin);
     }
   }
 
@@ -152,6 +171,7 @@ export class Digester {
       sha256,
       trimmedSha256: trimmed.length === text.length ? sha256 : hash('sha256', trimmed),
       reminderBytes: Buffer.byteLength(reminders),
+      imageBytes: onlyText ? 0 : MEDIA_BYTES * listOf(block.content).filter(isMedia).length,
       isError: block.is_error === true,
       showsFailure: outputShowsFailure(call, text),
       firstLine,

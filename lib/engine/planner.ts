@@ -1,7 +1,7 @@
 // Rules and guards to candidates: which results may go, from which turn, and by which rule.
 
 import { ensure } from '../base/lists.ts';
-import { NEVER, type Conversation, type Result } from './conversation.ts';
+import { clearedBlocks, NEVER, type Block, type Conversation, type Result } from './conversation.ts';
 import { dependedOnFrom, leavesTail, standingGuard, type Guard } from './guards.ts';
 import type { Rule, RuleOptions } from './rule.ts';
 import { stubReferents } from './stubs.ts';
@@ -29,12 +29,22 @@ export interface Cut {
 export class Planner {
   readonly referents: Map<Result, Result[]>;
   private readonly results: readonly Result[];
+  private readonly shown: readonly Result[];
+  private readonly clearedAt: Map<Block, number>;
   private readonly dependedOn: Map<Result, number>;
   private readonly marksByRule = new Map<Rule, Map<number, number[]>>();
   private readonly bySelection = new Map<Selection, Candidate[]>();
 
-  constructor({ results }: Conversation) {
+  /** A result that the client had cleared by the turn `startsAt` counts as gone, and so supersedes nothing. */
+  constructor(conversation: Conversation, startsAt = 0) {
+    const { results } = conversation;
     this.results = results;
+    this.clearedAt = clearedBlocks(conversation);
+    this.shown = results.map((result) =>
+      (this.clearedAt.get(result.output) ?? NEVER) <= startsAt
+        ? { ...result, output: { ...result.output, form: 'offloaded' } }
+        : result,
+    );
     this.referents = stubReferents(results);
     this.dependedOn = dependedOnFrom(this.referents);
   }
@@ -49,7 +59,7 @@ export class Planner {
         for (const turns of marks) marked = Math.min(marked, turns[result.index]!);
         if (marked === NEVER || standingGuard(result, selection.minBytes)) continue;
         const from = Math.max(marked, leavesTail(this.results, result, selection.keepLast));
-        const until = this.dependedOn.get(result) ?? NEVER;
+        const until = this.untouchableFrom(result);
         if (from < until) candidates.push({ result, from, until });
       }
       return candidates.sort((a, b) => a.from - b.from);
@@ -63,12 +73,16 @@ export class Planner {
 
   guardFor(result: Result, selection: Selection, turn: number): Guard | undefined {
     if (leavesTail(this.results, result, selection.keepLast) > turn) return 'G1';
-    const dependedOn = (this.dependedOn.get(result) ?? NEVER) <= turn;
+    const dependedOn = this.untouchableFrom(result) <= turn;
     return standingGuard(result, selection.minBytes) ?? (dependedOn ? 'G6' : undefined);
+  }
+
+  private untouchableFrom(result: Result): number {
+    return Math.min(this.dependedOn.get(result) ?? NEVER, this.clearedAt.get(result.output) ?? NEVER);
   }
 
   private marks(rule: Rule, options: RuleOptions): number[] {
     const byAge = ensure(this.marksByRule, rule, () => new Map<number, number[]>());
-    return ensure(byAge, rule.takesAge ? options.age : 0, () => rule.marks(this.results, options));
+    return ensure(byAge, rule.takesAge ? options.age : 0, () => rule.marks(this.shown, options));
   }
 }

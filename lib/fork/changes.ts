@@ -46,7 +46,7 @@ export function changesFor(session: Resumable, edits: Edits, forkId: string): Ma
   const last = turns.findLastIndex(({ reply }, turn) =>
     reply.some(({ kind }) => kind !== 'thinking' || !edits.thinkingGone.has(turn)),
   );
-  const key = turns[last]?.request?.key;
+  const key = turns[last]?.request?.responseKey;
   if (key !== undefined) {
     const contextTokens = Math.max(1, Math.round(edits.tokensIn(withInput(last))));
     const droppedOutputTokens = edits.thinkingGone.has(last)

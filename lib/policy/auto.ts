@@ -45,23 +45,23 @@ const WORKING_TOOLS = new Set([
 const PROSE = /\.(?:mdx?|txt|tex|rst|adoc)$/i;
 
 /** What a result saves against what goes with it: the names, paths and lines that it was the first to show. */
-export function yieldOf(layout: Layout, result: Result): number {
+export function yieldOf(layout: Layout, result: Result, asOf = Infinity): number {
   const { newNames, newLines } = layout.wordUses;
   const lines = newLines[result.index]! * LINE_WEIGHT[result.call.tool === 'Read' ? 'file' : 'output'];
-  return layout.netTokensOf(result) / (newNames[result.index]! + lines + 0.5);
+  return layout.netTokensOf(result, asOf) / (newNames[result.index]! + lines + 0.5);
 }
 
 /** Documents, web pages and unknown tools have to age: their worth is in their meaning, which names do not show. */
 function goesOnArrival(layout: Layout, result: Result): boolean {
   const { tool, path, verifies } = result.call;
   if (!WORKING_TOOLS.has(tool) || (tool === 'Read' && PROSE.test(path))) return false;
-  return verifies || yieldOf(layout, result) > MIN_YIELD.onArrival;
+  return verifies || yieldOf(layout, result, result.turn) > MIN_YIELD.onArrival;
 }
 
 /** How far a cut is above the commit threshold f*, in tokens. Negative if it should not pay. */
 function margin(edits: Edits, { S, D, contextTokens }: Trade): number {
   const depth = 1 - S / contextTokens;
-  return D - contextTokens * commitFraction(edits.layout.turns[edits.turn]!, callsToCome(edits), { depth });
+  return D - contextTokens * commitFraction(edits.layout.cardAt(edits.turn), callsToCome(edits), { depth });
 }
 
 interface Plan {

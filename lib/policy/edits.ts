@@ -84,7 +84,8 @@ export class Edits {
       this.firstCutTurn = Math.min(this.firstCutTurn, cut.result.turn);
     }
     if (!this.layout.turns[this.turn]!.binds) return;
-    for (let turn = this.firstCutTurn; turn < this.turn; turn++) this.dropThinking(turn);
+    const from = Math.max(this.firstCutTurn, this.layout.turns[this.turn]!.thinkingFrom);
+    for (let turn = from; turn < this.turn; turn++) this.dropThinking(turn);
   }
 
   dropThinking(turn: number): void {

@@ -60,8 +60,8 @@ export const intake =
     }
 
     function pays(deferral: Deferral): boolean {
-      const facts = layout.turns[edits.turn]!;
-      if (!facts.binds) return deferralGain(facts, deferral) > 0;
+      const facts = layout.cardAt(edits.turn);
+      if (!layout.turns[edits.turn]!.binds) return deferralGain(facts, deferral) > 0;
       const stays = thinkingRate();
       // Half of the calls expected: a wasted deferral is paid at once, and the reads may never come.
       return (

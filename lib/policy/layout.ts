@@ -7,6 +7,7 @@ import {
   bytesOf,
   hasThinking,
   isBilled,
+  lastUsage,
   type Block,
   type Conversation,
   type Result,
@@ -44,7 +45,7 @@ function positionsOf(blocks: readonly Block[]): number {
   let positions = 0;
   let previous = '';
   for (const { kind } of blocks) {
-    if (kind !== previous || kind === 'text' || kind === 'thinking') positions++;
+    if (kind !== previous || (kind !== 'call' && kind !== 'output')) positions++;
     previous = kind;
   }
   return positions;
@@ -62,6 +63,10 @@ export interface TurnFacts extends Card {
   thinkingTokens: number;
   /** The thinking in all earlier replies. */
   thinkingBefore: number;
+  /** The first turn whose thinking the client still sends. */
+  thinkingFrom: number;
+  /** The lifetime that this request is expected to ask for: on the wire its own, else the last one's. */
+  knownTtl: Ttl;
   /** The size of this request as far as the past tells it. Policies use this, never the recorded size. */
   expectedTokens: number;
   /** Scales this turn's results down where the context grew by less than they would need. */
@@ -93,26 +98,32 @@ export class Layout {
   constructor(conversation: Conversation, lens: Lens) {
     const { turns } = conversation;
     this.conversation = conversation;
-    this.planner = new Planner(conversation);
+    this.planner = new Planner(conversation, Number.isNaN(turns.at(-1)!.sentAt) ? 0 : turns.length);
     this.tokens = new Float64Array(2 * turns.length);
     this.positions = new Int32Array(2 * turns.length);
 
-    const firstBilled = turns.find(({ request }) => request && ttlOf(request.usage))?.request?.usage;
-    let ttl = (firstBilled && ttlOf(firstBilled)) ?? '5m';
+    const before = conversation.previous && lastUsage(conversation.previous);
+    let ttl = (before && ttlOf(before)) ?? '5m';
     let prefixTokens = knownPrefix(conversation, lens);
     let size = prefixTokens ?? 0;
     let systemTokens = size;
     let position = 0;
     let thinkingBefore = 0;
+    let thinkingFrom = 0;
     let signed = false;
 
     for (const [index, turn] of turns.entries()) {
       const usage = turn.request?.usage;
       const recorded = lens.models.get(turn.model);
       const model = lens.asModel ?? recorded;
+      const knownTtl: Ttl = lens.ttl ?? turn.ttl ?? ttl;
       ttl = lens.ttl ?? turn.ttl ?? (usage && ttlOf(usage)) ?? ttl;
       let inputTokens = 0;
       for (const block of turn.input) inputTokens += blockTokens(block, recorded);
+      for (const block of turn.cleared ?? []) {
+        size = Math.max(0, size - blockTokens(block, recorded));
+        if (block.kind === 'thinking') thinkingFrom = index;
+      }
       const expectedTokens = size + inputTokens;
       const context = turn.request?.prunedTokens ?? (usage && contextTokens(usage)) ?? 0;
       const growth = context - (this.tokens[beforeInput(index) - 1] ?? 0);
@@ -152,6 +163,8 @@ export class Layout {
         inputTokens,
         thinkingTokens,
         thinkingBefore,
+        thinkingFrom,
+        knownTtl,
         expectedTokens,
         scale,
       });
@@ -165,17 +178,24 @@ export class Layout {
     return (this.uses ??= new WordUses(this.conversation));
   }
 
-  tokensOf({ output, turn }: Result): number {
+  /** `asOf` is the turn being decided: its own bill has not come yet. */
+  tokensOf({ output, turn }: Result, asOf = Infinity): number {
     const { recorded, scale } = this.turns[turn]!;
-    return (output.bytes / recorded.bytesPerToken) * scale;
+    return (output.bytes / recorded.bytesPerToken) * (turn < asOf ? scale : 1);
   }
 
   /** What replacing a result with its pointer removes. */
-  netTokensOf(result: Result): number {
+  netTokensOf(result: Result, asOf = Infinity): number {
     return Math.max(
       0,
-      this.tokensOf(result) - pointerBytes(result) / this.turns[result.turn]!.recorded.bytesPerToken,
+      this.tokensOf(result, asOf) - pointerBytes(result) / this.turns[result.turn]!.recorded.bytesPerToken,
     );
+  }
+
+  /** The prices that a policy reckons with. */
+  cardAt(turn: number): Card {
+    const { knownTtl, beta } = this.turns[turn]!;
+    return { alpha: ALPHA[knownTtl], beta };
   }
 
   /** When the entry that this turn would read expires. NaN if the time of the last request is unknown. */

@@ -16,8 +16,9 @@ export function weigh(
 ): Trade {
   const { layout, turn, contextTokens } = edits;
   const facts = layout.turns[turn]!;
-  const goneSince = edits.thinkingTokens.total - edits.thinkingTokens.before(firstTurn);
-  const thinkingSince = facts.thinkingBefore - layout.turns[firstTurn]!.thinkingBefore - goneSince;
+  const from = Math.max(firstTurn, facts.thinkingFrom);
+  const goneSince = edits.thinkingTokens.total - edits.thinkingTokens.before(from);
+  const thinkingSince = facts.thinkingBefore - layout.turns[from]!.thinkingBefore - goneSince;
   const thinkingTokens = facts.binds ? Math.max(0, thinkingSince) : 0;
   const D = resultTokens + thinkingTokens;
 
@@ -27,7 +28,14 @@ export function weigh(
     lastEntry >= 0 && layout.positions[withInput(turn)]! - layout.positions[lastEntry]! < LOOK_BACK;
   const head = anchored ? beforeInput(firstTurn) : inReach ? lastEntry : -1;
   const S = Math.max(D, edits.tokensIn(withInput(turn - 1)) - edits.tokensIn(head));
-  return { S, D, thinkingTokens, contextTokens, cold, turns: breakEven(facts, S, D, cold).turns };
+  return {
+    S,
+    D,
+    thinkingTokens,
+    contextTokens,
+    cold,
+    turns: breakEven(layout.cardAt(turn), S, D, cold).turns,
+  };
 }
 
 /** The cuts that take every one of these results from some turn on, the latest start first. */

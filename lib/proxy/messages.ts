@@ -68,7 +68,11 @@ export class MessageReader {
       messages.push({
         bytes: bytes.subarray(at, end),
         value,
-        blocks: digester.blocks(value.content, messages.length),
+        blocks: digester.blocks(
+          value.content,
+          messages.length,
+          value.role === 'assistant' ? 'model' : 'user',
+        ),
       });
       parsedBytes += end - at;
     } while (hasMore(bytes, end));

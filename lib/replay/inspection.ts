@@ -3,7 +3,7 @@
 import { sumOf } from '../base/lists.ts';
 import type { Models } from '../cost/models.ts';
 import { contextTokens, usdOf } from '../cost/usage.ts';
-import type { Block, Request } from '../engine/conversation.ts';
+import { clearedBlocks, NEVER, type Block, type Request } from '../engine/conversation.ts';
 import { blockTokens, Layout, withInput } from '../policy/layout.ts';
 import type { Transcript } from '../transcript/read.ts';
 import { baselineOf } from './baseline.ts';
@@ -21,7 +21,16 @@ export interface Inspection {
   unpriced: string[];
 }
 
-const PART_NAMES = { text: 'text', thinking: 'thinking', call: 'tool inputs', output: 'results' };
+const PART_NAMES: Record<Block['kind'], string> = {
+  prompt: 'text',
+  text: 'text',
+  summary: 'text',
+  attachment: 'text',
+  image: 'images',
+  thinking: 'thinking',
+  call: 'tool inputs',
+  output: 'results',
+};
 
 export const billOf = ({ usage, extras }: Request, models: Models): number =>
   sumOf([usage, ...extras], (pass) => {
@@ -34,12 +43,14 @@ function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'recorded' 
   const { turns } = layout.conversation;
   const billed = turns.findLastIndex(({ request }) => request);
   const last = billed < 0 ? turns.length - 1 : billed;
+  const clearedAt = clearedBlocks(layout.conversation);
   const estimates = new Map<string, number>();
   for (const [index, { input, reply, results }] of turns.slice(0, last + 1).entries()) {
     const tools = new Map<Block, string>(
       results.map(({ output, call }) => [output, `results: ${call.tool}`]),
     );
     for (const block of index < last ? [...input, ...reply] : input) {
+      if ((clearedAt.get(block) ?? NEVER) <= last) continue;
       const name = tools.get(block) ?? PART_NAMES[block.kind];
       estimates.set(name, (estimates.get(name) ?? 0) + blockTokens(block, layout.turns[index]!.recorded));
     }

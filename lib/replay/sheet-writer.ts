@@ -4,7 +4,7 @@ import { RULES } from '../../rules/index.ts';
 import { sumOf } from '../base/lists.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import { contextTokens, usdOf, usdPerToken, writtenTokens, type Usage } from '../cost/usage.ts';
-import { bytesOf, isBilled, type Conversation, type Request } from '../engine/conversation.ts';
+import { bytesOf, isBilled, type Block, type Conversation, type Request } from '../engine/conversation.ts';
 import { POLICIES } from '../policy/index.ts';
 import { Layout, type Lens } from '../policy/layout.ts';
 import { baselineOf, throughLens } from './baseline.ts';
@@ -118,7 +118,7 @@ export class SheetWriter {
       previous !== undefined && turns.some(({ request, reply }) => !request && reply.length > 0);
     this.lastRemoved = POLICIES.map(({ id, policy }, index) => {
       const inherited = carriesResults
-        ? new Map(this.lastRemoved[index]?.map(({ result, rule }) => [result.call.id, rule]))
+        ? new Map(this.lastRemoved[index]?.map(({ result, rule }) => [result.output, rule]))
         : undefined;
       const simulation = simulate(layout, baseline, { policy, inherited });
       const { netUsd, thinkingUsd, droppedThinkingTokens, weighed, edits } = simulation;
@@ -154,14 +154,14 @@ export class SheetWriter {
     { layout, baseline, rowOf }: Stage,
     policy: number,
     simulation: Simulation,
-    inherited?: Map<string, string>,
+    inherited?: Map<Block, string>,
   ): void {
     const { removed, removedAt } = simulation.edits;
     const { turns, results, words } = layout.conversation;
     const ruleOf = new Int8Array(results.length);
     for (const { result, rule: id } of removed) {
       const rule = (ruleOf[result.index] = RULE_INDEX.get(id)!);
-      if (inherited?.has(result.call.id)) continue;
+      if (inherited?.has(result.output)) continue;
       const turn = removedAt[result.index]!;
       const { model, beta } = layout.turns[turn]!;
       const worth = layout.netTokensOf(result) * beta * (turns.length - turn) * (model.price?.input ?? 0);

@@ -2,6 +2,7 @@
 // several files, so everything is kept by request, and the tally takes each request's row once.
 
 import { RULES } from '../../rules/index.ts';
+import type { Request } from '../engine/conversation.ts';
 import { POLICIES } from '../policy/index.ts';
 
 const numbered = <const Name extends string>(...names: Name[]): Record<Name, number> =>
@@ -81,8 +82,9 @@ export interface Sheet {
   title: string;
   project: string;
   subagent: boolean;
-  isFork: boolean;
-  keys: string[];
+  /** A fork, or Cowork's audit file. */
+  isCopy: boolean;
+  keys: Pick<Request, 'key' | 'witnesses'>[];
   /** The first so many requests lie on a conversation. The rest are billed but not simulated. */
   simulated: number;
   /** WIDTH numbers a request. */

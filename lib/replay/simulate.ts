@@ -4,7 +4,7 @@
 import { TTL_MS } from '../cost/arithmetic.ts';
 import { PrefixCache } from '../cost/cache.ts';
 import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
-import { NEVER } from '../engine/conversation.ts';
+import { NEVER, type Block } from '../engine/conversation.ts';
 import { Edits, type Trade } from '../policy/edits.ts';
 import { beforeInput, withInput, type Layout } from '../policy/layout.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -23,10 +23,10 @@ export interface Simulation {
 
 export interface Scenario {
   policy: Policy;
-  /** Bills the policy's own decisions as if a warm cut never found its head in the cache. */
+  /** Bills the policy's own decisions as if a breakpoint inside a prefix that is read wrote no entry. */
   headless?: boolean;
-  /** Results that it had replaced before a compaction carried them here: the rule, by call id. */
-  inherited?: ReadonlyMap<string, string>;
+  /** Results that it had replaced before a compaction carried them here: the rule, by output. */
+  inherited?: ReadonlyMap<Block, string>;
 }
 
 /** The longest prefix, up to `last`, of at most so many recorded tokens; -1 if there is none. */
@@ -75,7 +75,7 @@ function cacheUse(
   if (firstCutTurn !== NEVER) {
     cache.keepUpTo(beforeInput(firstCutTurn));
     const anchored = anchor === NEVER ? -1 : cache.find(beforeInput(anchor), sentAt);
-    const entry = headless ? -1 : Math.max(cache.find(last, sentAt), anchored);
+    const entry = Math.max(cache.find(last, sentAt), anchored);
     // A recorded read that ends before the first message is of an entry that no edit reaches.
     if (read > layout.prefixTokens)
       read = Math.min(read, entry < 0 ? layout.systemTokens : layout.tokens[entry]!);
@@ -83,7 +83,10 @@ function cacheUse(
   } else if (edits.awaiting.length > 0) read = Math.min(read, layout.tokens[beforeInput(turn - 1)]!);
 
   cache.touch(last, expiresAt);
-  if (anchor !== NEVER) cache.touch(beforeInput(anchor), expiresAt);
+  if (anchor !== NEVER) {
+    const prefix = beforeInput(anchor);
+    if (!headless || layout.tokens[prefix]! > read) cache.touch(prefix, expiresAt);
+  }
   cache.nextRequest();
   return [read, cached];
 }
@@ -118,7 +121,7 @@ export function simulate(
   };
   if (scenario.inherited) {
     for (const carried of layout.conversation.results) {
-      const rule = scenario.inherited.get(carried.call.id);
+      const rule = scenario.inherited.get(carried.output);
       if (rule && carried.output.form === 'text') edits.drop({ result: carried, rule });
     }
   }

@@ -19,7 +19,7 @@ export interface Spend {
 
 function causeOf(layout: Layout, turn: number, usage: Usage, previous: Usage, first: boolean): MissCause {
   const { turns } = layout.conversation;
-  if (first) return 'compaction';
+  if (first || turns[turn]!.cleared) return 'compaction';
   if (turns[turn]!.model !== (turns[turn - 1]?.model ?? previous.model)) return 'model change';
   if (layout.hasExpired(turn)) return 'expiry';
   const pruned =

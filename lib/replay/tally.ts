@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { ensure } from '../base/lists.ts';
+import { Repeats } from '../transcript/repeats.ts';
 import { CELLS, COLUMN, WIDTH, type Boundary, type Evidence, type Sheet } from './sheet.ts';
 
 export interface SessionTally {
@@ -38,22 +39,23 @@ export class Tally {
   readonly warnings: string[] = [];
 
   /** The output tokens of each request taken so far. */
-  private readonly taken = new Map<string, number>();
-  /** A source has the first claim on the requests that it shares with a fork, and a conversation on loose ones. */
+  private readonly taken = new Repeats<{ output: number }>();
+  /** A session has the first claim on a request, then its subagents, then what lies on no conversation, then copies. */
+  private readonly subagents: Sheet[] = [];
   private readonly loose: Sheet[] = [];
-  private readonly forks: Sheet[] = [];
+  private readonly copies: Sheet[] = [];
 
   add(sheet: Sheet): void {
     this.warnings.push(...sheet.warnings);
-    if (sheet.isFork) this.forks.push(sheet);
-    else {
-      this.take(sheet, sheet.simulated);
-      if (sheet.simulated < sheet.keys.length) this.loose.push(looseOf(sheet));
-    }
+    if (sheet.isCopy) return void this.copies.push(sheet);
+    if (sheet.subagent) this.subagents.push(sheet);
+    else this.take(sheet, sheet.simulated);
+    if (sheet.simulated < sheet.keys.length) this.loose.push(looseOf(sheet));
   }
 
   finish(): void {
-    for (const sheet of [...this.loose.splice(0), ...this.forks.splice(0)])
+    for (const sheet of this.subagents.splice(0)) this.take(sheet, sheet.simulated);
+    for (const sheet of [...this.loose.splice(0), ...this.copies.splice(0)])
       this.take(sheet, sheet.keys.length);
   }
 
@@ -72,18 +74,18 @@ export class Tally {
     for (let row = 0; row < count; row++) {
       const start = row * WIDTH;
       const output = rows[start + COLUMN.output]!;
-      const before = this.taken.get(keys[row]!);
+      const before = this.taken.note(keys[row]!, sheet.path, { output });
       if (before === undefined) {
         mine[row] = 1;
         for (let column = 0; column < WIDTH; column++) sums[column]! += rows[start + column]!;
-      } else if (output > before) {
+      } else if (output > before.output) {
         // The other file was copied in mid-response.
-        const usd = rows[start + COLUMN.outputUsd]! * (1 - before / output);
-        sums[COLUMN.output]! += output - before;
+        const usd = rows[start + COLUMN.outputUsd]! * (1 - before.output / output);
+        sums[COLUMN.output]! += output - before.output;
         sums[COLUMN.outputUsd]! += usd;
         sums[COLUMN.usd]! += usd;
-      } else continue;
-      this.taken.set(keys[row]!, output);
+        before.output = output;
+      }
     }
 
     for (let at = 0; at < counts.length; at += 3)

@@ -46,7 +46,7 @@ function sessionOf(transcript: Transcript): string {
 
 function sheetOf(path: string, lens: Lens, ledger: Ledger, options: ReplayOptions): Sheet | undefined {
   const transcript = readTranscript(path, new Words(options.explain));
-  const { conversations, cwd, title, isFork, warnings } = transcript;
+  const { conversations, cwd, title, isFork, isAudit, warnings } = transcript;
   const session = sessionOf(transcript);
   const { project, since = -Infinity, until = Infinity } = options;
   if (project !== undefined && !inProject(project, dirname(session), cwd)) return undefined;
@@ -73,8 +73,8 @@ function sheetOf(path: string, lens: Lens, ledger: Ledger, options: ReplayOption
     title,
     project: cwd?.split(/[\\/]/).at(-1) ?? basename(dirname(session)),
     subagent: !transcript.current,
-    isFork,
-    keys: requests.map(({ key }) => key),
+    isCopy: isFork || isAudit,
+    keys: requests.map(({ key, witnesses }) => ({ key, witnesses })),
     simulated: onConversation.size,
     rows,
     counts: Float64Array.from(counts),

@@ -1,5 +1,7 @@
 // Which records of a thread the model saw, and in what order.
 
+import { appended } from '../base/lists.ts';
+import type { Block } from '../engine/conversation.ts';
 import type { Node, Response, Thread } from './tree.ts';
 
 /** The client bridges a missing parent with the record stamped just before, if that is this close. */
@@ -78,11 +80,28 @@ export function chainsOf(thread: Thread): Node[][] {
   return chains.reverse();
 }
 
-/** The record that holds each call's result: the last, if there are several. */
-export function resultNodes(nodes: readonly Node[]): Map<string, Node> {
-  const byCall = new Map<string, Node>();
-  for (const node of nodes) {
-    for (const block of node.blocks) if (block.kind === 'output') byCall.set(block.callId, node);
+/** The records that hold a result of each call. A gateway may reuse call ids, so the nearest call counts. */
+export function resultNodes(thread: Thread): Map<Block, Node[]> {
+  const byCall = new Map<Block, Node[]>();
+  const latest = new Map<string, Block>();
+  const early = new Map<string, Node>();
+  const pair = (call: Block, node: Node): void =>
+    void byCall.set(call, appended(byCall.get(call) ?? [], node));
+  for (const node of thread.nodes) {
+    for (const block of node.blocks) {
+      if (block.kind === 'call') {
+        latest.set(block.id, block);
+        const result = early.get(block.id);
+        if (result && early.delete(block.id)) pair(block, result);
+      } else if (block.kind === 'output') {
+        const parent = thread.parentNode(node);
+        const call =
+          parent?.blocks.find((other) => other.kind === 'call' && other.id === block.callId) ??
+          latest.get(block.callId);
+        if (call) pair(call, node);
+        else early.set(block.callId, node);
+      }
+    }
   }
   return byCall;
 }
@@ -93,9 +112,10 @@ let walks = 0;
  * A chain with its parallel calls made whole. Each parallel result hangs on its own call, so a walk from the
  * leaf passes only one: each response is followed here by all of its records, then by all of its results.
  */
-export function withParallelCalls(chain: readonly Node[], anywhere: Map<string, Node>): Node[] {
-  const onChain = resultNodes(chain);
+export function withParallelCalls(chain: readonly Node[], resultsOf: Map<Block, Node[]>): Node[] {
   const ordered: Node[] = [];
+  const onChain = ++walks;
+  for (const node of chain) node.placedBy = onChain;
   const walk = ++walks;
   const place = (node: Node): void => {
     if (node.placedBy !== walk) ordered.push(node);
@@ -110,7 +130,8 @@ export function withParallelCalls(chain: readonly Node[], anywhere: Map<string, 
     for (const sibling of node.response.nodes) {
       place(sibling);
       for (const block of sibling.blocks) {
-        const result = block.kind === 'call' && (onChain.get(block.id) ?? anywhere.get(block.id));
+        const candidates = block.kind === 'call' ? resultsOf.get(block) : undefined;
+        const result = candidates?.findLast(({ placedBy }) => placedBy >= onChain) ?? candidates?.at(-1);
         if (result) results.push(result);
       }
     }

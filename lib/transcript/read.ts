@@ -9,7 +9,7 @@ import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
 import { recordsOf } from './records.ts';
-import { noteRequest } from './requests.ts';
+import { Requests } from './requests.ts';
 import { FORK_MARK, storedIn } from './stored.ts';
 import { isTreeRecord, Thread } from './tree.ts';
 import { conversationsOf } from './windows.ts';
@@ -28,6 +28,8 @@ export interface Transcript {
   title: string;
   cwd: string | undefined;
   isFork: boolean;
+  /** Cowork's `audit.jsonl`: a second copy of a session's messages, which no client resumes. */
+  isAudit: boolean;
   /** Every context window of every thread in the file. */
   conversations: Conversation[];
   /** What a resume would load. Missing in a subagent's file. */
@@ -61,11 +63,12 @@ function promptTitle(record: Json): string | undefined {
 class Collector {
   readonly main: Thread;
   readonly subagents = new Map<string, Thread>();
-  readonly requests = new Map<string, Request>();
+  readonly requests = new Requests();
   readonly titles: { custom?: string; generated?: string; prompt?: string } = {};
   sessionId: string | undefined;
   cwd: string | undefined;
   isFork = false;
+  isAudit = false;
   records = 0;
   treeRecords = 0;
   /** The first line whose token counts are text, which the client never writes. */
@@ -93,14 +96,14 @@ class Collector {
 
   private addToTree(record: Json, replaced: Json | undefined, line: number): void {
     this.treeRecords++;
+    this.isAudit ||= record._audit_timestamp !== undefined;
     this.cwd ??= stringOf(record.cwd);
     const nested = record.type === 'progress' ? objectOf(objectOf(record.data)?.message) : undefined;
     const billed = replaced ?? nested ?? record;
     const timed = record.type !== 'progress' || nested !== undefined;
-    const at = timed ? Date.parse(stringOf(record.timestamp) ?? '') : NaN;
+    const at = timed ? Date.parse(stringOf(record.timestamp ?? record._audit_timestamp) ?? '') : NaN;
     const subagent = nested !== undefined || record.isSidechain === true;
-    const request =
-      billed.type === 'assistant' ? noteRequest(this.requests, billed, at, subagent) : undefined;
+    const request = billed.type === 'assistant' ? this.requests.note(billed, at, subagent) : undefined;
     if (
       request?.usage.output === 0 &&
       typeof objectOf(objectOf(billed.message)?.usage)?.output_tokens === 'string'
@@ -157,12 +160,13 @@ export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
     title: custom ?? generated ?? prompt ?? '',
     cwd: found.cwd,
     isFork: found.isFork,
+    isAudit: found.isAudit,
     conversations: [
       ...main,
       ...[...found.subagents.values()].flatMap((thread) => conversationsOf(thread, true)),
     ],
     current: main.at(-1),
-    requests: [...found.requests.values()],
+    requests: found.requests.finish(),
     lineKinds,
     earlierCopies: found.main.earlierCopies,
     fingerprint: `${found.sessionId} ${found.records} ${found.main.nodes.at(-1)?.uuid}`,

@@ -18,33 +18,80 @@ export function responseKey(record: Json, message: Json): string {
   return key === ':' ? (stringOf(record.uuid) ?? key) : key;
 }
 
-/** Adds what an assistant record says of its request. */
-export function noteRequest(
-  requests: Map<string, Request>,
-  record: Json,
-  at: number,
-  subagent: boolean,
-): Request | undefined {
-  const message = objectOf(record.message);
-  const shown = objectOf(message?.usage);
-  if (!message || !shown || message.model === SYNTHETIC_MODEL) return undefined;
-  const billed = shown[ESTIMATE_KEY] ? objectOf(storedIn(record)?.usage) : shown;
-  if (!billed) return undefined;
+/** A shorter message id is a gateway's counter or constant, which other sessions can have too. */
+const MIN_UNIQUE_ID_LENGTH = 16;
 
-  const key = responseKey(record, message);
-  const known = requests.get(key);
-  const passes = passesOf(billed, stringOf(message.model) ?? 'unknown', known?.usage.at ?? at);
-  const request = known ?? {
-    key,
-    requestId: stringOf(record.requestId),
-    subagent,
-    usage: passes.usage,
-    extras: passes.extras,
-  };
-  if (!known) requests.set(key, request);
-  else if (outputOf(passes) >= outputOf(known)) Object.assign(known, passes);
-  if (billed !== shown) request.prunedTokens = contextTokens(usageOf(shown, shown, '', at));
-  return request;
+/** The size of the prompt, which every record of one response repeats. 0 if this record does not tell. */
+function promptTokens({ usage, extras }: Pick<Request, 'usage' | 'extras'>): number {
+  return extras.length === 0 ? contextTokens(usage) : 0;
+}
+
+/** The responses under one message id and request id: one, unless a gateway repeats its ids. */
+interface Namesakes {
+  latest: Request;
+  promptTokens: number;
+  /** By the size of their prompts, once there are several. */
+  earlier?: Map<number, Request>;
+}
+
+/** The requests of one file. */
+export class Requests {
+  private readonly all: Request[] = [];
+  private readonly byIds = new Map<string, Namesakes>();
+  /** For each request: its message id, and the uuid and session of its first record. */
+  private readonly origins: [messageId: string, uuid: string, session: string][] = [];
+
+  /** Adds what an assistant record says of its request. */
+  note(record: Json, at: number, subagent: boolean): Request | undefined {
+    const message = objectOf(record.message);
+    const shown = objectOf(message?.usage);
+    if (!message || !shown || message.model === SYNTHETIC_MODEL) return undefined;
+    const billed = shown[ESTIMATE_KEY] ? objectOf(storedIn(record)?.usage) : shown;
+    if (!billed) return undefined;
+
+    const ids = responseKey(record, message);
+    const passes = passesOf(billed, stringOf(message.model) ?? 'unknown', at);
+    // The copies that a compaction makes of the turns that it keeps have their usage zeroed.
+    if (contextTokens(passes.usage) + outputOf(passes) === 0) return undefined;
+    const tokens = promptTokens(passes);
+    const namesakes = this.byIds.get(ids);
+    const isLatest =
+      namesakes && (tokens === namesakes.promptTokens || tokens * namesakes.promptTokens === 0);
+    let request = isLatest ? namesakes.latest : namesakes?.earlier?.get(tokens);
+    if (request) {
+      if (isLatest) namesakes.promptTokens ||= tokens;
+      if (outputOf(passes) >= outputOf(request)) {
+        for (const pass of [passes.usage, ...passes.extras]) pass.at = request.usage.at;
+        Object.assign(request, passes);
+      }
+    } else {
+      request = { key: '', responseKey: ids, requestId: stringOf(record.requestId), subagent, ...passes };
+      const earlier = namesakes && (namesakes.earlier ?? new Map<number, Request>());
+      earlier?.set(namesakes!.promptTokens, namesakes!.latest);
+      this.byIds.set(ids, { latest: request, promptTokens: tokens, earlier });
+      this.all.push(request);
+      const session = stringOf(record.sessionId ?? record.session_id) ?? '';
+      this.origins.push([stringOf(message.id) ?? '', stringOf(record.uuid) ?? ids, session]);
+    }
+    if (billed !== shown) request.prunedTokens = contextTokens(usageOf(shown, shown, '', at));
+    return request;
+  }
+
+  /**
+   * The requests, each with the key that its repeats in other files have too. The request id is no part of it:
+   * a subagent's file can repeat a response under a new one, and Cowork's audit file has none.
+   */
+  finish(): Request[] {
+    const uses = new Map<string, number>();
+    for (const [id] of this.origins) uses.set(id, (uses.get(id) ?? 0) + 1);
+    for (const [index, request] of this.all.entries()) {
+      const [id, uuid, session] = this.origins[index]!;
+      request.key = `${id} ${contextTokens(request.usage)}`;
+      if (id.length < MIN_UNIQUE_ID_LENGTH || uses.get(id)! > 1)
+        request.witnesses = [uuid, session, request.requestId ?? ''].filter(Boolean);
+    }
+    return this.all;
+  }
 }
 
 const REQUEST_ID_KEY = Buffer.from('"requestId"');

@@ -2,7 +2,7 @@ import { stringOf } from '../base/json.ts';
 import { linesOf, withFile } from '../base/lines.ts';
 import { idOf, projectFolders, sessionsIn } from './locate.ts';
 import { recordsOf } from './records.ts';
-import { noteRequest } from './requests.ts';
+import { Requests } from './requests.ts';
 
 const TAIL_BYTES = 2 ** 21;
 
@@ -13,8 +13,7 @@ function lastResponseIn(path: string): number {
       for (const { record } of recordsOf(file.path, line) ?? []) {
         if (record.type !== 'assistant' || record.isSidechain === true) continue;
         last =
-          noteRequest(new Map(), record, Date.parse(stringOf(record.timestamp) ?? ''), false)?.usage.at ??
-          last;
+          new Requests().note(record, Date.parse(stringOf(record.timestamp) ?? ''), false)?.usage.at ?? last;
       }
     }
     return last;

@@ -1,8 +1,8 @@
 // Records form a tree by `uuid` and `parentUuid`. This keeps of each only what the walk needs.
 
 import { objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
-import { appended, ensure } from '../base/lists.ts';
-import type { Block, Request } from '../engine/conversation.ts';
+import { appended } from '../base/lists.ts';
+import type { Block, Compaction, Request } from '../engine/conversation.ts';
 import type { Digester } from '../engine/digest.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
 
@@ -15,13 +15,14 @@ export interface Response {
   previousAt: number;
 }
 
-export interface Compaction {
+export interface Boundary {
+  trigger: Compaction['trigger'];
   /** Records from before the boundary that stay in context: a list, or the ends of a run. */
   uuids: string[];
   head: string | undefined;
   tail: string | undefined;
   /** The record that they follow. */
-  anchor: string | undefined;
+  follows: string | undefined;
 }
 
 export interface Node {
@@ -36,7 +37,7 @@ export interface Node {
   blocks: readonly Block[];
   response: Response | undefined;
   /** What a boundary does: a compaction, or the ids of the results that a microcompaction cleared. */
-  boundary: Compaction | string[] | undefined;
+  boundary: Boundary | string[] | undefined;
   /** The last walk that put it in order. It saves holding a set of all of a long session's records. */
   placedBy: number;
 }
@@ -48,16 +49,17 @@ const NO_BLOCKS: readonly Block[] = [];
 
 export const isTreeRecord = (record: Json): boolean => TREE_TYPES.has(record.type);
 
-function compactionOf(record: Json): Compaction {
+function boundaryOf(record: Json): Boundary {
   const metadata = objectOf(record.compactMetadata);
   const messages = objectOf(metadata?.preservedMessages);
   const segment = objectOf(metadata?.preservedSegment);
   const uuids = stringsOf(messages?.uuids);
   return {
+    trigger: metadata?.trigger === 'manual' ? 'manual' : 'auto',
     uuids,
     head: stringOf(segment?.headUuid),
     tail: uuids.at(-1) ?? stringOf(segment?.tailUuid),
-    anchor: stringOf(messages?.anchorUuid ?? segment?.anchorUuid),
+    follows: stringOf(messages?.anchorUuid ?? segment?.anchorUuid),
   };
 }
 
@@ -97,9 +99,10 @@ export class Thread {
       boundary: undefined,
       placedBy: 0,
     };
+    const copy = this.byUuid.get(node.uuid);
+    node.response = record.type === 'assistant' ? copy?.response : undefined;
     this.describe(node, record, request);
 
-    const copy = this.byUuid.get(node.uuid);
     if (copy) {
       const lines = this.earlierCopies.get(copy.line) ?? [];
       lines.push(copy.line);
@@ -143,18 +146,20 @@ export class Thread {
     const message = objectOf(record.message) ?? {};
     if (record.type === 'assistant') {
       node.role = 'reply';
-      if (record.isApiErrorMessage !== true) node.blocks = this.digester.blocks(message.content, node.line);
-      node.response = ensure(this.responses, request?.key ?? responseKey(record, message), () =>
-        this.newResponse(node, message, request),
-      );
+      if (record.isApiErrorMessage !== true)
+        node.blocks = this.digester.blocks(message.content, node.line, 'model');
+      node.response ??= this.responseOf(node, record, request);
+      node.response.request ??= request;
       node.response.nodes = appended(node.response.nodes, node);
     } else if (record.type === 'user') {
-      node.blocks = this.digester.blocks(message.content, node.line);
+      const speaker =
+        record.isCompactSummary === true ? 'summary' : record.isMeta === true ? 'client' : 'user';
+      node.blocks = this.digester.blocks(message.content, node.line, speaker);
       const spoken = record.isMeta !== true && !node.blocks.some(({ kind }) => kind === 'output');
       node.role = record.isCompactSummary === true ? 'summary' : spoken ? 'prompt' : 'input';
       // The oldest clients wrote no boundary: their summary is a new root, and so a boundary itself.
       if (node.role === 'summary' && !record.parentUuid && !this.parentNode(node)?.boundary)
-        node.boundary = compactionOf(record);
+        node.boundary = boundaryOf(record);
       const [first] = node.blocks;
       if (first?.kind === 'output' && objectOf(record.toolUseResult)?.type === 'file_unchanged')
         first.form = 'stub';
@@ -164,11 +169,13 @@ export class Thread {
       else if (record.rendered !== undefined || !UNSENT.test(type)) {
         node.role = 'input';
         // The newest clients record the very text that they sent.
-        node.blocks = [this.digester.opaque(record.rendered ?? record.attachment, node.line)];
+        node.blocks = [this.digester.attachment(type, record.rendered ?? record.attachment, node.line)];
       }
     } else if (record.type === 'progress') node.role = 'aside';
     else if (record.subtype === 'compact_boundary') {
-      const { tail } = (node.boundary = compactionOf(record));
+      const { tail } = (node.boundary = boundaryOf(record));
+      // A copy of a kept turn has its original's ids, but is no part of that response.
+      this.responses.clear();
       this.detour = tail === undefined ? undefined : { tail, tip: node.uuid };
     } else if (record.subtype === 'microcompact_boundary') {
       node.boundary = stringsOf(objectOf(record.microcompactMetadata)?.compactedToolIds);
@@ -178,6 +185,16 @@ export class Thread {
     const continuesTip =
       this.detour?.tip === record.parentUuid && node.role !== 'reply' && node.role !== 'prompt';
     if (this.detour && continuesTip) this.detour.tip = node.uuid;
+  }
+
+  /** A gateway can give every response the same ids. Their usage tells them apart. */
+  private responseOf(node: Node, record: Json, request: Request | undefined): Response {
+    const message = objectOf(record.message) ?? {};
+    const key = request?.responseKey ?? responseKey(record, message);
+    let response = this.responses.get(key);
+    if (!response || (request && response.request && request !== response.request))
+      this.responses.set(key, (response = this.newResponse(node, message, request)));
+    return response;
   }
 
   private newResponse(node: Node, message: Json, request: Request | undefined): Response {

@@ -2,20 +2,18 @@
 
 import { appended } from '../base/lists.ts';
 import { ConversationBuilder } from '../engine/builder.ts';
-import { openTurn, type Block, type Conversation } from '../engine/conversation.ts';
+import { openTurn, type Block, type Compaction, type Conversation } from '../engine/conversation.ts';
 import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
-import type { Compaction, Node, Thread } from './tree.ts';
-
-/** What the client leaves of a result that it clears. */
-const CLEARED_BYTES = 33;
+import type { Boundary, Node, Thread } from './tree.ts';
 
 interface Window {
+  trigger: Compaction['trigger'];
   nodes: Node[];
   /** Records from an earlier window: their requests were billed there. */
-  carried: Set<Node>;
+  kept: Set<Node>;
 }
 
-function preservedNodes(thread: Thread, { uuids, head, tail }: Compaction): Node[] {
+function preservedNodes(thread: Thread, { uuids, head, tail }: Boundary): Node[] {
   if (uuids.length > 0) return uuids.flatMap((uuid) => thread.byUuid.get(uuid) ?? []);
   const run = new Set<Node>();
   for (let node = thread.byUuid.get(tail ?? ''); node && !run.has(node); node = thread.parentNode(node)) {
@@ -25,46 +23,24 @@ function preservedNodes(thread: Thread, { uuids, head, tail }: Compaction): Node
   return [];
 }
 
-function withBlocks(nodes: readonly Node[], edit: (block: Block) => Block | []): Node[] {
-  return nodes.map((node) =>
-    node.blocks.length === 0 ? node : { ...node, blocks: node.blocks.flatMap(edit) },
-  );
-}
-
-const carry = (nodes: Node[]): Window => ({ nodes, carried: new Set(nodes) });
-
-function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): Window[] {
-  let window = carry([]);
+function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): Window[] {
+  let window: Window = { trigger: 'unknown', nodes: [], kept: new Set() };
   const windows = [window];
-  let pending: { nodes: Node[]; anchor: string | undefined } | undefined;
+  let pending: Node[] = [];
   const placePreserved = (): void => {
-    for (const node of pending?.nodes ?? []) {
-      window.carried.add(node);
+    for (const node of pending.splice(0)) {
+      window.kept.add(node);
       window.nodes.push(node);
     }
-    pending = undefined;
   };
 
   for (const node of withParallelCalls(chain, results)) {
     const { boundary } = node;
-    if (Array.isArray(boundary)) {
-      const cleared = new Set(boundary);
-      const clear = (block: Block): Block =>
-        block.kind === 'output' && cleared.has(block.callId)
-          ? { ...block, form: 'offloaded', bytes: CLEARED_BYTES, reminderBytes: 0, words: -1 }
-          : block;
-      windows.push((window = carry(withBlocks(window.nodes, clear))));
-    } else if (thread.thinkingStripped.has(node)) {
-      windows.push(
-        (window = carry(withBlocks(window.nodes, (block) => (block.kind === 'thinking' ? [] : block)))),
-      );
-    } else if (boundary) {
-      windows.push((window = carry([])));
-      pending = {
-        nodes: withParallelCalls(preservedNodes(thread, boundary), results),
-        anchor: boundary.anchor,
-      };
-      if (boundary.anchor === node.uuid) placePreserved();
+    if (Array.isArray(boundary) || thread.thinkingStripped.has(node)) window.nodes.push(node);
+    else if (boundary) {
+      windows.push((window = { trigger: boundary.trigger, nodes: [], kept: new Set() }));
+      pending = withParallelCalls(preservedNodes(thread, boundary), results);
+      if (boundary.follows === node.uuid) placePreserved();
     }
     if (node.role === 'silent' || node.role === 'aside') continue;
     if (node.role === 'reply') placePreserved();
@@ -75,12 +51,14 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<string, Node>): W
   return windows;
 }
 
-function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder): Conversation {
+function conversationOf(thread: Thread, { nodes, kept }: Window, builder: ConversationBuilder): Conversation {
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index]!;
     const { response } = node;
     if (!response) {
-      builder.addInput(node.blocks, node.role === 'prompt');
+      if (Array.isArray(node.boundary)) builder.clearResults(node.boundary);
+      else if (thread.thinkingStripped.has(node)) builder.clearThinking();
+      else builder.addInput(node.blocks, node.role === 'prompt');
       continue;
     }
     let blocks = node.blocks.slice();
@@ -94,7 +72,7 @@ function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder
         model,
         sentAt,
         previousAt,
-        request: carried.has(node) ? undefined : request,
+        request: kept.has(node) ? undefined : request,
       });
   }
   const { previous } = builder.conversation;
@@ -104,16 +82,19 @@ function conversationOf({ nodes, carried }: Window, builder: ConversationBuilder
 
 /** Oldest first. The last is what a resume would load. */
 export function conversationsOf(thread: Thread, subagent: boolean): Conversation[] {
-  const results = resultNodes(thread.nodes);
+  const results = resultNodes(thread);
   const conversations: Conversation[] = [];
   for (const chain of chainsOf(thread)) {
     for (const window of windowsOf(thread, chain, results)) {
+      const previous = conversations.at(-1);
+      const kept = new Set([...window.kept].flatMap(({ blocks }) => blocks));
       const builder = new ConversationBuilder({
         subagent,
         words: thread.digester.words,
-        previous: conversations.at(-1),
+        previous,
+        compaction: previous && { trigger: window.trigger, kept },
       });
-      conversations.push(conversationOf(window, builder));
+      conversations.push(conversationOf(thread, window, builder));
     }
   }
   const last = conversations.at(-1);

@@ -79,9 +79,12 @@ describe('compaction', () => {
   test('a microcompaction clears the results that it lists, from there on', () => {
     const fields = { subtype: 'microcompact_boundary', microcompactMetadata: { compactedToolIds: ['a'] } };
     const { conversations } = read([...start, record('system', 'm', 'rb', fields), assistant('z', 'm')]);
-    expect(conversations.map(({ results }) => results.map(({ output }) => output.form))).toEqual([
-      ['text', 'text'],
-      ['offloaded', 'text'],
+    const [{ turns, results }] = conversations;
+    expect(turns.map(({ cleared }) => cleared)).toEqual([
+      undefined,
+      undefined,
+      [results[0].output],
+      undefined,
     ]);
   });
 
@@ -96,7 +99,8 @@ describe('compaction', () => {
       attachment('strip', 'v', 'thinking_stripped'),
       thought('t2', 'strip'),
     ];
-    expect(windowsIn(records).at(-1)).toBe('u > a | v > t2');
+    const { turns } = read(records).current;
+    expect(turns.map(({ cleared }) => cleared)).toEqual([undefined, [turns[0].reply[0]], undefined]);
   });
 });
 

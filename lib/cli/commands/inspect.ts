@@ -8,6 +8,7 @@ import { inspectPage } from '../../report/html/inspect-page.ts';
 import { renderInspection, type InspectReport } from '../../report/inspect.ts';
 import { findTranscripts, locateSession, sessionIdOf } from '../../transcript/locate.ts';
 import { readTranscript, type Transcript } from '../../transcript/read.ts';
+import { Repeats } from '../../transcript/repeats.ts';
 import { ledgerPath } from '../inputs.ts';
 import { defineCommand, html, json, ledger, prices, SESSION, type Arguments } from '../options.ts';
 import { report, warn, warnAll } from '../output.ts';
@@ -20,16 +21,18 @@ type Options = Arguments<typeof options>;
 
 /** The requests in a session's subagent files that its own file does not hold. */
 function subagentRequests({ path, requests }: Transcript): Request[] {
-  const found = new Map<string, Request>();
+  const repeats = new Repeats<true>();
+  for (const request of requests) repeats.note(request, path, true);
+  const found: Request[] = [];
   for (const file of findTranscripts([path]).files.slice(1)) {
     try {
-      for (const request of readTranscript(file.path).requests) found.set(request.key, request);
+      for (const request of readTranscript(file.path).requests)
+        if (!repeats.note(request, file.path, true)) found.push(request);
     } catch (error) {
       warn(messageOf(error));
     }
   }
-  for (const { key } of requests) found.delete(key);
-  return [...found.values()];
+  return found;
 }
 
 function runInspect(options: Options, [session]: string[]): void {
