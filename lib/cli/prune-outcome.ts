@@ -42,7 +42,7 @@ export function describe(session: Resumable, { edits, trade }: Decision, intent:
     source: { id: sessionIdOf(transcript), path: transcript.path },
     stripped: edits.removed.map(({ result: { call, output }, rule }) => ({
       toolUseId: call.id,
-      pointer: pointerId(call.id),
+      pointer: pointerId(call.id, output.sha256),
       rule,
       bytes: output.bytes,
       tool: call.tool,

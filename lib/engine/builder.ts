@@ -15,6 +15,7 @@ const newTurn = (model: string, previousAt: number): Turn => ({
 export class ConversationBuilder {
   readonly conversation: Conversation;
   private readonly calls = new Map<string, Call>();
+  private readonly resultsById = new Map<string, number>();
   private turn = newTurn('', NaN);
   /** The results that the client has not cleared, by call id, as far as `indexed`. */
   private readonly clearable = new Map<string, Block[]>();
@@ -35,7 +36,9 @@ export class ConversationBuilder {
       const call = block.kind === 'output' && this.calls.get(block.callId);
       if (!call) continue;
       this.calls.delete(call.id);
-      const result = { index: results.length, turn: turns.length - 1, call, output: block };
+      const reuse = this.resultsById.get(call.id) ?? 0;
+      this.resultsById.set(call.id, reuse + 1);
+      const result = { index: results.length, turn: turns.length - 1, reuse, call, output: block };
       results.push(result);
       this.turn.results = appended(this.turn.results, result);
     }

@@ -79,6 +79,8 @@ export interface Result {
   index: number;
   /** The turn that first sent it. */
   turn: number;
+  /** How many earlier results have its call id. Some gateways reuse them. */
+  reuse: number;
   call: Call;
   output: Output;
 }

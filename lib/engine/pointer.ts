@@ -13,6 +13,8 @@ const LONG_BYTES = 28_000;
 export interface Pointer {
   /** The session that holds it. */
   session: string;
+  /** What `winnow recover` takes. */
+  id: string;
   toolUseId: string;
   tool: string;
   rule: string;
@@ -20,11 +22,17 @@ export interface Pointer {
   sha256: string;
 }
 
-/** What `winnow recover` takes. It follows the call, because the client may trim a result on the wire. */
-export const pointerId = (toolUseId: string): string => hash('sha256', toolUseId).slice(0, ID_LENGTH);
+const shortHash = (text: string): string => hash('sha256', text).slice(0, ID_LENGTH);
+
+/** Some gateways reuse call ids, so a pointer's id follows from the content's hash as well. */
+export const pointerId = (toolUseId: string, sha256: string): string => shortHash(`${toolUseId} ${sha256}`);
+
+/** The id in the pointers that 0.1.0 wrote. It can stand for several results. */
+export const callOnlyId = (toolUseId: string): string => shortHash(toolUseId);
 
 export const pointerTo = ({ call, output }: Result, rule: string, session: string): Pointer => ({
   session,
+  id: pointerId(call.id, output.sha256),
   toolUseId: call.id,
   tool: call.tool,
   rule,
@@ -32,8 +40,7 @@ export const pointerTo = ({ call, output }: Result, rule: string, session: strin
   sha256: output.sha256,
 });
 
-const commandOf = ({ session, toolUseId }: Pointer): string =>
-  `winnow recover ${session} ${pointerId(toolUseId)}`;
+const commandOf = ({ session, id }: Pointer): string => `winnow recover ${session} ${id}`;
 
 export function pointerText(pointer: Pointer): string {
   const { rule, bytes, sha256 } = pointer;
@@ -43,11 +50,25 @@ export function pointerText(pointer: Pointer): string {
   return `${POINTER_PREFIX} ${tool} output cut, ${facts}; see ${commandOf(pointer)}]`;
 }
 
+/** What the text of a result's pointer says of it. `sha256` is only the start of the hash. */
+export function readPointer(text: string): Pick<Pointer, 'session' | 'id' | 'sha256'> | undefined {
+  const [, sha256, session, id] =
+    /^\[winnow: .*? sha256 (\w+).*?; see winnow recover (\S+) (\w+)]/.exec(text) ?? [];
+  return sha256 && session && id ? { session, id, sha256 } : undefined;
+}
+
 /** Follows a "file unchanged" stub that refers to a result which is no longer there. */
 export const stubNote = (pointer: Pointer): string =>
   `\n${POINTER_PREFIX} that earlier output was cut; see ${commandOf(pointer)}]`;
 
-const BLANK = { session: '-'.repeat(36), toolUseId: '', tool: '', rule: 'C1', sha256: '0'.repeat(64) };
+const BLANK = {
+  session: '-'.repeat(36),
+  id: shortHash(''),
+  toolUseId: '',
+  tool: '',
+  rule: 'C1',
+  sha256: '0'.repeat(64),
+};
 const FIXED_BYTES = pointerText({ ...BLANK, bytes: 0 }).length - 1;
 
 /** The length of a result's pointer, without writing it in the common case. */

@@ -1,85 +1,142 @@
 // A pointer back to its text: from a fork's own store, or from the client's transcript of a filtered session.
 
-import { hash } from 'node:crypto';
 import { Failure } from '../base/errors.ts';
-import { isObject, listOf, objectOf, stringOf } from '../base/json.ts';
-import { linesOf, withFile } from '../base/lines.ts';
-import { splitContent } from '../engine/content.ts';
-import { POINTER_PREFIX, pointerId } from '../engine/pointer.ts';
+import { projectsFolder } from '../base/paths.ts';
+import { callOnlyId, pointerId } from '../engine/pointer.ts';
+import { Ledger } from '../ledger/ledger.ts';
+import { findTranscripts, idOf, locateSession, newestFirst, UnknownSession } from '../transcript/locate.ts';
 import {
-  findTranscripts,
-  locateSession,
-  projectFolders,
-  sessionsIn,
-  UnknownSession,
-} from '../transcript/locate.ts';
-import { recordsOf } from '../transcript/records.ts';
-import { storedIn } from '../transcript/stored.ts';
+  findResults,
+  looseAgentFiles,
+  mayHoldResult,
+  subagentFiles,
+  type WrittenResult,
+} from '../transcript/results.ts';
 
 const HASH_PREFIX = /^[\da-f]{8,64}$/;
 
-/** The first of these results that the pointer names. `byHash` accepts the sha256 prefix that it shows, too. */
-function textAmong(holders: unknown, pointer: string, byHash: boolean): string | undefined {
-  for (const holder of listOf(holders).filter(isObject)) {
-    const id = stringOf(holder.toolUseId ?? holder.tool_use_id);
-    if (id === undefined) continue;
-    const { text } = splitContent(holder.content);
-    const named =
-      id === pointer || pointerId(id) === pointer || (byHash && hash('sha256', text).startsWith(pointer));
-    if (named && !text.startsWith(POINTER_PREFIX)) return text;
+interface Query {
+  pointer: string;
+  /** What the pointer may call its session: an id, the start of one, or `latest`. */
+  sessionNames: string[];
+  ledgerPath: string;
+}
+
+interface Source {
+  path: string;
+  /** Whether a result in this file is certainly the named session's. */
+  isOwn: (result: WrittenResult) => boolean;
+  /** Some other file's trouble is not this recovery's. */
+  mustOpen?: boolean;
+}
+
+/** Its id, or the start of the hash that it shows. Either can stand for only one text. */
+const namesContent = (pointer: string, toolUseId: string, sha256: string): boolean =>
+  pointerId(toolUseId, sha256) === pointer || (HASH_PREFIX.test(pointer) && sha256.startsWith(pointer));
+
+const namesCall = (pointer: string, toolUseId: string): boolean =>
+  toolUseId === pointer || callOnlyId(toolUseId) === pointer;
+
+function resultsNamed(
+  { path, mustOpen }: Source,
+  pointer: string,
+  mayHold: typeof mayHoldResult,
+): WrittenResult[] {
+  const isNamed = ({ toolUseId, sha256, trimmedSha256 }: WrittenResult): boolean =>
+    namesCall(pointer, toolUseId) ||
+    [sha256, trimmedSha256].some((sha) => namesContent(pointer, toolUseId, sha));
+  try {
+    return findResults(path, isNamed, { mayHold });
+  } catch (error) {
+    if (mustOpen) throw error;
+    return [];
   }
-  return undefined;
 }
 
-/** What a fork has stored comes first: the same call may have another result, on an abandoned branch. */
-function searchLines(path: string, pointer: string, mayHold: (line: Buffer) => boolean): string | undefined {
-  return withFile(path, (file) => {
-    let live: string | undefined;
-    for (const line of linesOf(file)) {
-      if (!mayHold(line.bytes)) continue;
-      for (const { record } of recordsOf(path, line) ?? []) {
-        if (record.type !== 'user') continue;
-        const stored = textAmong(storedIn(record)?.results, pointer, HASH_PREFIX.test(pointer));
-        if (stored !== undefined) return stored;
-        live ??= textAmong(objectOf(record.message)?.content, pointer, false);
-      }
-    }
-    return live;
-  });
+/** The filter's pointers are made from the text on the wire, which the client has trimmed. */
+const byContent = (results: WrittenResult[], pointer: string): WrittenResult | undefined =>
+  results.find(({ toolUseId, sha256 }) => namesContent(pointer, toolUseId, sha256)) ??
+  results.find(({ toolUseId, trimmedSha256 }) => namesContent(pointer, toolUseId, trimmedSha256));
+
+/** The hashes that the session's pointers to these calls show, from the forks that carry them and from the ledger. */
+function hashesShown(results: WrittenResult[], { pointer, sessionNames, ledgerPath }: Query): string[] {
+  const { decisions } = new Ledger(ledgerPath);
+  const calls = new Set(results.map(({ toolUseId }) => toolUseId));
+  const inForks = results.flatMap(({ pointers }) => pointers).filter(({ id }) => id === pointer);
+  const inLedger = [...calls]
+    .flatMap((id) => (id === pointer ? [] : decisions.about(id)))
+    .filter(({ v, event }) => v === 1 && (event === 'drop' || event === 'cut'));
+  return [...inForks, ...inLedger]
+    .filter(({ session }) => sessionNames.some((name) => session.startsWith(name)))
+    .flatMap(({ sha256 }) => sha256 ?? []);
 }
 
-/** A fork's line shows the pointer, which is quick to find. A filtered session's shows only that it has a result. */
-const search = (path: string, pointer: string): string | undefined =>
-  searchLines(path, pointer, (line) => line.includes(`${pointer}]`)) ??
-  searchLines(path, pointer, (line) => line.includes('tool_use_id') || line.includes('\\u00'));
-
-/** A later fork carries its older pointers, so it still answers for a session that the client has deleted. */
-function searchEverywhere(pointer: string): string | undefined {
-  for (const { path } of sessionsIn(projectFolders())) {
-    try {
-      const text = search(path, pointer);
-      if (text !== undefined) return text;
-    } catch {
-      // Some other session's trouble is not this recovery's.
-    }
+/** A call id, or a pointer of 0.1.0, may fit several results, and those of other sessions too. */
+function byCall(results: WrittenResult[], own: WrittenResult[], query: Query): string | undefined {
+  if (results.length === 0) return undefined;
+  const shown = hashesShown(results, query);
+  const isShown = ({ sha256, trimmedSha256 }: WrittenResult): boolean =>
+    shown.some((start) => sha256.startsWith(start) || trimmedSha256.startsWith(start));
+  // What a fork has stored comes first: the same call may have another result, on an abandoned branch.
+  const stored = own.filter(({ pointers }) => pointers.length > 0);
+  const fitting = shown.length > 0 ? results.filter(isShown) : stored.length > 0 ? stored : own;
+  const texts = new Set(fitting.map(({ text }) => text));
+  if (texts.size > 1) {
+    throw new Failure(
+      `"${query.pointer}" fits ${texts.size} different results, because their calls share an id; ` +
+        'in its place, give the 8 characters that follow "sha256" in the pointer',
+    );
   }
-  return undefined;
+  return fitting[0]?.text;
 }
 
-export function recover(session: string, pointer: string): string {
+function search(sources: Source[], query: Query): string | undefined {
+  const { pointer } = query;
+  const [all, own]: [WrittenResult[], WrittenResult[]] = [[], []];
+  for (const source of sources) {
+    // A fork's line shows the pointer, which is quick to find. A filtered session's shows only that it has a result.
+    const stored = byContent(
+      resultsNamed(source, pointer, (line) => line.includes(`${pointer}]`)),
+      pointer,
+    );
+    if (stored) return stored.text;
+    const results = resultsNamed(source, pointer, mayHoldResult);
+    const exact = byContent(results, pointer);
+    if (exact) return exact.text;
+    all.push(...results);
+    own.push(...results.filter(source.isOwn));
+  }
+  return byCall(all, own, query);
+}
+
+const sourcesOf = (path: string): Source[] => [
+  { path, isOwn: () => true, mustOpen: true },
+  ...subagentFiles(path).map((file) => ({ path: file, isOwn: () => true })),
+  ...looseAgentFiles(path).map((file): Source => ({
+    path: file,
+    isOwn: ({ sessionId }) => sessionId === idOf(path),
+  })),
+];
+
+/** A later fork or a copy carries its older pointers, so it still answers for a session that the client has deleted. */
+const everySource = (session: string): Source[] =>
+  findTranscripts([projectsFolder()])
+    .files.sort(newestFirst)
+    .map(({ path }) => ({ path, isOwn: ({ sessionId }) => sessionId === session }));
+
+export function recover(session: string, pointer: string, ledgerPath: string): string {
+  const query = { pointer, sessionNames: [session], ledgerPath };
   let path: string;
   try {
     path = locateSession(session);
   } catch (error) {
-    const text = error instanceof UnknownSession ? searchEverywhere(pointer) : undefined;
+    const text = error instanceof UnknownSession ? search(everySource(session), query) : undefined;
     if (text === undefined) throw error;
     return text;
   }
-  for (const file of findTranscripts([path]).files) {
-    const text = search(file.path, pointer);
-    if (text !== undefined) return text;
-  }
-  const text = session === 'latest' ? searchEverywhere(pointer) : undefined;
+  const text =
+    search(sourcesOf(path), { ...query, sessionNames: [session, idOf(path)] }) ??
+    (session === 'latest' ? search(everySource(session), query) : undefined);
   if (text === undefined) throw new Failure(`no pointer "${pointer}" in ${path}`);
   return text;
 }

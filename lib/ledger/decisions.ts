@@ -2,15 +2,13 @@
 
 import { ensure } from '../base/lists.ts';
 import type { Result } from '../engine/conversation.ts';
-import { conversationKey, isAboutResult, type Entry, type Identity } from './entry.ts';
+import { conversationKey, isAbout, isAboutResult, isReceipt, type Entry, type Identity } from './entry.ts';
 
 /** A line from a slower proxy must not undo a later decision. */
 const FINALITY: Partial<Record<Entry['event'], number>> = { defer: 1, keep: 2, drop: 2, cut: 3 };
-/** The client trims a result on the wire, so a transcript's copy can be this much longer. */
-const TRIMMED_BYTES = 64;
 
 /** A conversation. The numbers count the ledger's entries. */
-interface Standing {
+interface ConversationState {
   startedAt: number;
   resetAt: number;
   switchedAt: number;
@@ -18,61 +16,77 @@ interface Standing {
   bypassed: boolean;
 }
 
-interface Held {
+interface Decision {
   entry: Entry;
   number: number;
-  owner: Standing;
+  owner: ConversationState;
 }
 
-const isVoid = ({ entry, number }: Held, { resetAt, switchedAt }: Standing, asOf = Infinity): boolean =>
+const isSameResult = (a: Entry, b: Entry): boolean => a.sha256 === b.sha256 && a.reuse === b.reuse;
+
+const isVoid = (
+  { entry, number }: Decision,
+  { resetAt, switchedAt }: ConversationState,
+  asOf = Infinity,
+): boolean =>
   (number < resetAt && resetAt < asOf) || (!entry.bound && number < switchedAt && switchedAt < asOf);
 
 /** A copy of a session inherits what stood when it was first seen, and from then on goes its own way. */
-function standsFor(held: Held, viewer: Standing | undefined): boolean {
-  if (!viewer || viewer === held.owner) return !isVoid(held, held.owner);
+function standsFor(decision: Decision, viewer: ConversationState | undefined): boolean {
+  if (!viewer || viewer === decision.owner) return !isVoid(decision, decision.owner);
   return (
-    held.number < viewer.startedAt && !isVoid(held, held.owner, viewer.startedAt) && !isVoid(held, viewer)
+    decision.number < viewer.startedAt &&
+    !isVoid(decision, decision.owner, viewer.startedAt) &&
+    !isVoid(decision, viewer)
   );
 }
 
 export class Decisions {
-  private readonly results = new Map<string, Held[]>();
-  private readonly thinking = new Map<string, Held[]>();
-  private readonly standings = new Map<string, Standing>();
+  private readonly results = new Map<string, Decision[]>();
+  private readonly thinking = new Map<string, Decision[]>();
+  private readonly conversations = new Map<string, ConversationState>();
+  /** The lines, among the decisions, whose request the API accepted. */
+  private readonly accepted = new WeakSet<Entry>();
   private count = 0;
 
   get isEmpty(): boolean {
     return this.results.size === 0;
   }
 
-  standingOf(identity: Identity | undefined): Readonly<Standing> | undefined {
-    return identity && this.standings.get(conversationKey(identity));
+  standingOf(identity: Identity | undefined): Readonly<ConversationState> | undefined {
+    return identity && this.conversations.get(conversationKey(identity));
   }
 
-  /** The decision that stands on a result. Some gateways reuse call ids, so another session's must match in content. */
-  on({ call, output }: Result, identity: Identity | undefined): Entry | undefined {
-    if (output.form !== 'text') return undefined;
+  /** The decision that stands on a result. */
+  on(result: Result, identity: Identity | undefined): Entry | undefined {
     const viewer = this.standingOf(identity);
     let found: Entry | undefined;
-    for (const held of this.results.get(call.id) ?? []) {
-      const { entry } = held;
-      const trimmed = !identity && Math.abs(output.bytes - (entry.bytes ?? 0)) <= TRIMMED_BYTES;
-      const matches = held.owner === viewer || entry.sha256 === output.sha256 || trimmed;
-      if (matches && standsFor(held, viewer) && (!found || FINALITY[entry.event]! > FINALITY[found.event]!))
-        found = entry;
+    for (const decision of this.results.get(result.call.id) ?? []) {
+      const { entry } = decision;
+      if (!isAbout(entry, result) || !standsFor(decision, viewer)) continue;
+      if (!found || FINALITY[entry.event]! > FINALITY[found.event]!) found = entry;
     }
     return found;
   }
 
+  /** Whether the API accepted a request that carried this decision. */
+  wasAccepted(entry: Entry): boolean {
+    return this.accepted.has(entry);
+  }
+
+  /** Every decision on a result with this call id, whether or not it still stands. */
+  about(toolUseId: string): Entry[] {
+    return this.results.get(toolUseId)?.map(({ entry }) => entry) ?? [];
+  }
+
   tookThinking(id: string, identity: Identity | undefined): boolean {
-    return this.thinking.get(id)?.some((held) => standsFor(held, this.standingOf(identity))) ?? false;
+    return this.thinking.get(id)?.some((decision) => standsFor(decision, this.standingOf(identity))) ?? false;
   }
 
   absorb(entry: Entry): void {
-    // A receipt only repeats a decision.
-    if (entry.request_id !== undefined) return;
+    if (isReceipt(entry)) return this.absorbReceipt(entry);
     const number = ++this.count;
-    const owner = ensure(this.standings, conversationKey(entry), () => ({
+    const owner = ensure(this.conversations, conversationKey(entry), () => ({
       startedAt: number,
       resetAt: 0,
       switchedAt: 0,
@@ -80,16 +94,38 @@ export class Decisions {
       bypassed: false,
     }));
     const { event, tool_use_id: id, thinking = [] } = entry;
-    const hold = (map: Map<string, Held[]>, key: string, kept: (held: Held) => boolean = () => true): void =>
-      void map.set(key, [...(map.get(key) ?? []).filter(kept), { entry, number, owner }]);
+    const hold = (
+      map: Map<string, Decision[]>,
+      key: string,
+      kept: (decision: Decision) => boolean = () => true,
+    ): void => void map.set(key, [...(map.get(key) ?? []).filter(kept), { entry, number, owner }]);
 
     // A deferral is of no more use once it is settled.
     if (isAboutResult(entry) && id !== undefined)
-      hold(this.results, id, (held) => held.owner !== owner || held.entry.event !== 'defer');
+      hold(
+        this.results,
+        id,
+        (decision) =>
+          decision.owner !== owner ||
+          decision.entry.event !== 'defer' ||
+          !isSameResult(decision.entry, entry),
+      );
     for (const block of thinking) hold(this.thinking, block);
     if (event === 'pause' || event === 'resume') owner.paused = event === 'pause';
     if (event === 'reset' || event === 'bypass') owner.resetAt = number;
     if (event === 'bypass') owner.bypassed = true;
     if (event === 'switch') owner.switchedAt = number;
+  }
+
+  /** A receipt only repeats a decision. */
+  private absorbReceipt(receipt: Entry): void {
+    const owner = this.standingOf(receipt);
+    const repeated = this.results
+      .get(receipt.tool_use_id ?? '')
+      ?.findLast(
+        ({ entry, ...decision }) =>
+          decision.owner === owner && entry.event === receipt.event && isSameResult(entry, receipt),
+      );
+    if (repeated) this.accepted.add(repeated.entry);
   }
 }

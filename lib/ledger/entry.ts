@@ -1,11 +1,13 @@
 // One line of the filter's ledger. It holds ids, sizes and hashes: no content, no commands, no headers.
 
+import * as v from 'valibot';
 import { Failure } from '../base/errors.ts';
-import { countOf, isObject, stringOf, stringsOf } from '../base/json.ts';
+import { countOf, objectOf } from '../base/json.ts';
 import type { Line } from '../base/lines.ts';
-import type { Pointer } from '../engine/pointer.ts';
+import type { Result } from '../engine/conversation.ts';
+import { callOnlyId, pointerId, type Pointer } from '../engine/pointer.ts';
 
-const LEDGER_VERSION = 1;
+const LEDGER_VERSION = 2;
 
 /**
  * About a result: `defer` (sent whole, uncached), then `drop` (a pointer from now on) or `keep` (it has to
@@ -28,26 +30,37 @@ const EVENTS = [
 ] as const;
 export type LedgerEvent = (typeof EVENTS)[number];
 
-export interface Entry {
-  v: number;
-  event: LedgerEvent;
-  at: string;
-  session: string;
-  agent?: string;
-  model?: string;
+const text = v.optional(v.string());
+const count = v.optional(v.pipe(v.number(), v.minValue(0)));
+const flag = v.optional(v.boolean());
+
+const ENTRY = v.object({
+  v: v.picklist([1, LEDGER_VERSION]),
+  event: v.picklist(EVENTS),
+  at: v.string(),
+  session: v.string(),
+  agent: text,
+  model: text,
   /** Set where the model binds thinking, so that later thinking is signed over this decision. */
-  bound?: boolean;
-  /** Absent when the decision is recorded. The line is repeated with it once the API has accepted the request. */
-  request_id?: string;
-  tool_use_id?: string;
-  tool?: string;
-  rule?: string;
-  bytes?: number;
-  sha256?: string;
+  bound: flag,
+  /** Set on a receipt: the decision's line, repeated once the API has accepted the request. */
+  accepted: flag,
+  /** On a receipt, unless a gateway sent none. Format 1 has no other sign of a receipt. */
+  request_id: text,
+  tool_use_id: text,
+  /** How many earlier results have the same call id, if any do. */
+  reuse: count,
+  tool: text,
+  rule: text,
+  bytes: count,
+  sha256: text,
+  /** Not in format 1. */
+  trimmed_sha256: text,
   /** For `cut`: whether the cache had expired. */
-  cold?: boolean;
-  thinking?: string[];
-}
+  cold: flag,
+  thinking: v.optional(v.array(v.string())),
+});
+export type Entry = v.InferOutput<typeof ENTRY>;
 
 export type Identity = Pick<Entry, 'session' | 'agent'>;
 
@@ -61,10 +74,34 @@ export const entryFor = (event: LedgerEvent, identity: Identity, now: number): E
 export const isAboutResult = ({ event }: Entry): boolean =>
   event === 'defer' || event === 'drop' || event === 'keep' || event === 'cut';
 
+export const isReceipt = (entry: Entry): boolean => entry.accepted === true || entry.request_id !== undefined;
+
+/** What a line says of the result that it is about. */
+export const subjectOf = ({ call, output, reuse }: Result): Partial<Entry> => ({
+  tool_use_id: call.id,
+  reuse: reuse || undefined,
+  tool: call.tool,
+  bytes: output.bytes,
+  sha256: output.sha256,
+  trimmed_sha256: output.trimmedSha256,
+});
+
+/** Whether a line is about this very result, on the wire or in a transcript. A call id alone does not tell. */
+export function isAbout(entry: Entry, { call, output, reuse }: Result): boolean {
+  if (entry.tool_use_id !== call.id || output.form !== 'text' || output.isError) return false;
+  if (entry.v === 1) return entry.sha256 === output.sha256 || entry.sha256 === output.trimmedSha256;
+  return entry.trimmed_sha256 === output.trimmedSha256 && (entry.reuse ?? 0) === reuse;
+}
+
 export const conversationKey = ({ session, agent }: Identity): string => `${session}/${agent ?? ''}`;
 
+/** A pointer keeps the wording of the format that it was recorded in. */
 export const pointerOf = (entry: Entry): Pointer => ({
   session: entry.session,
+  id:
+    entry.v === 1
+      ? callOnlyId(entry.tool_use_id ?? '')
+      : pointerId(entry.tool_use_id ?? '', entry.trimmed_sha256 ?? ''),
   toolUseId: entry.tool_use_id ?? '',
   tool: entry.tool ?? '',
   rule: entry.rule ?? '',
@@ -80,29 +117,9 @@ export function parseEntry(path: string, line: Line): Entry | undefined {
   } catch {
     return undefined;
   }
-  if (!isObject(value)) return undefined;
-  if (countOf(value.v) > LEDGER_VERSION) {
-    throw new Failure(
-      `${path} has lines of format ${countOf(value.v)}, from a newer winnow; upgrade to read it`,
-    );
-  }
-  const event = EVENTS.find((name) => name === value.event);
-  if (value.v !== LEDGER_VERSION || !event || typeof value.session !== 'string') return undefined;
-  return {
-    v: LEDGER_VERSION,
-    event,
-    at: stringOf(value.at) ?? '',
-    session: value.session,
-    agent: stringOf(value.agent),
-    model: stringOf(value.model),
-    bound: value.bound === true || undefined,
-    request_id: stringOf(value.request_id),
-    tool_use_id: stringOf(value.tool_use_id),
-    tool: stringOf(value.tool),
-    rule: stringOf(value.rule),
-    bytes: countOf(value.bytes) || undefined,
-    sha256: stringOf(value.sha256),
-    cold: value.cold === true || undefined,
-    thinking: event === 'unthink' ? stringsOf(value.thinking) : undefined,
-  };
+  const format = countOf(objectOf(value)?.v);
+  if (format > LEDGER_VERSION)
+    throw new Failure(`${path} has lines of format ${format}, from a newer winnow; upgrade to read it`);
+  const parsed = v.safeParse(ENTRY, value);
+  return parsed.success ? parsed.output : undefined;
 }

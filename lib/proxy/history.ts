@@ -2,9 +2,16 @@
 
 import type { Result } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
-import { pointerTo, type Pointer } from '../engine/pointer.ts';
+import type { Pointer } from '../engine/pointer.ts';
 import type { Decisions } from '../ledger/decisions.ts';
-import { entryFor, pointerOf, type Entry, type Identity, type LedgerEvent } from '../ledger/entry.ts';
+import {
+  entryFor,
+  pointerOf,
+  subjectOf,
+  type Entry,
+  type Identity,
+  type LedgerEvent,
+} from '../ledger/entry.ts';
 import { isPointerNow } from '../ledger/filtered.ts';
 import type { Edits } from '../policy/edits.ts';
 import { settleDeferred } from '../policy/filter.ts';
@@ -71,10 +78,11 @@ export class History {
       model: model.id,
       bound: binds || undefined,
     });
-    const about = (event: LedgerEvent, cut: Cut): Entry => {
-      const { toolUseId, tool, rule, bytes, sha256 } = this.pointerFor(cut);
-      return { ...base(event), tool_use_id: toolUseId, tool, rule, bytes, sha256 };
-    };
+    const about = (event: LedgerEvent, cut: Cut): Entry => ({
+      ...base(event),
+      ...subjectOf(cut.result),
+      rule: cut.rule,
+    });
 
     const thinking = [...edits.thinkingGone]
       .filter((gone) => !this.thinkingBefore.has(gone))
@@ -97,6 +105,9 @@ export class History {
   }
 
   private pointerFor({ result, rule }: Cut): Pointer {
-    return this.recorded.get(result) ?? pointerTo(result, rule, this.identity.session);
+    return (
+      this.recorded.get(result) ??
+      pointerOf({ ...entryFor('drop', this.identity, 0), ...subjectOf(result), rule })
+    );
   }
 }

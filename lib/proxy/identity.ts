@@ -3,7 +3,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { objectOf, stringOf } from '../base/json.ts';
 import { isSafeId } from '../base/paths.ts';
-import { pointerId } from '../engine/pointer.ts';
+import { callOnlyId } from '../engine/pointer.ts';
 import type { Identity } from '../ledger/entry.ts';
 import type { Body } from './body.ts';
 
@@ -18,5 +18,5 @@ export function identityOf(headers: IncomingHttpHeaders, { json, conversation }:
   const user = stringOf(objectOf(json.metadata)?.user_id) ?? '';
   const session = safe(headers['x-claude-code-session-id']) ?? safe(UUID_OF_SESSION.exec(user)?.[1]);
   if (session !== undefined) return { session, agent: safe(headers['x-claude-code-agent-id']) };
-  return { session: 'latest', agent: pointerId(conversation.results[0]!.call.id) };
+  return { session: 'latest', agent: callOnlyId(conversation.results[0]!.call.id) };
 }

@@ -13,8 +13,14 @@ import type { Breakpoints } from './breakpoints.ts';
 
 const pairing = (messages: Json[]): string => pairingOf(messages.flatMap(blocksIn));
 
-function rewriteResult({ messages }: Body, { output }: Result, rewrite: (text: string) => string): void {
-  const block = blocksIn(messages[output.origin]!).find(({ tool_use_id: id }) => id === output.callId)!;
+function rewriteResult(
+  { messages, received }: Body,
+  { output }: Result,
+  rewrite: (text: string) => string,
+): void {
+  // By place, because a message may hold two results with one call id.
+  const place = received[output.origin]!.blocks.filter(({ kind }) => kind === 'output').indexOf(output);
+  const block = blocksIn(messages[output.origin]!).filter(({ type }) => type === 'tool_result')[place]!;
   const inner = listOf(block.content)
     .filter(isObject)
     .findLast(({ cache_control: control }) => control);

@@ -15,7 +15,7 @@ const resultOf = (tool, bytes) => ({
 
 test('a pointer names the tool, the rule, the size, the hash and the way back', () => {
   expect(pointerText(pointerTo(resultOf('Bash', 5120), 'B2', SESSION))).toBe(
-    `[winnow: Bash output cut, B2, 5120 bytes, sha256 abababab; see winnow recover ${SESSION} ${pointerId('toolu_1')}]`,
+    `[winnow: Bash output cut, B2, 5120 bytes, sha256 abababab; see winnow recover ${SESSION} ${pointerId('toolu_1', 'ab'.repeat(32))}]`,
   );
 });
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { withFile } from '../../lib/base/lines.ts';
 import { Models } from '../../lib/cost/models.ts';
-import { pointerId } from '../../lib/engine/pointer.ts';
+import { callOnlyId } from '../../lib/engine/pointer.ts';
 import { recover } from '../../lib/fork/recover.ts';
 import { asResumed } from '../../lib/fork/session.ts';
 import { writeFork } from '../../lib/fork/write.ts';
@@ -122,7 +122,9 @@ test('guards hold, only the plan changes, the API accepts it, and all of it come
     expectOnlyPlanned(source, readRecords(fork.path), cut, script.model === BINDING);
     expectAccepted(readRecords(fork.path), requests.at(-1));
     for (const result of blocksIn(source, 'tool_result').filter(({ tool_use_id }) => cut.has(tool_use_id)))
-      expect(recover(fork.path, pointerId(result.tool_use_id))).toBe(outputOf(result));
+      expect(recover(fork.path, callOnlyId(result.tool_use_id), `${fork.path}.ledger`)).toBe(
+        outputOf(result),
+      );
     expect([...prune(fork.path, selection).cut]).toEqual([]);
     fs.rmSync(fork.path);
   });

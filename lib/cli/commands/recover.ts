@@ -1,7 +1,8 @@
 import { badUsage } from '../../base/errors.ts';
+import { defaultLedgerPath } from '../../base/paths.ts';
 import { recover as recoverText } from '../../fork/recover.ts';
 import { plainLines } from '../../report/format.ts';
-import { defineCommand, SESSION, valued } from '../options.ts';
+import { defineCommand, ledger, SESSION, valued } from '../options.ts';
 import { write } from '../output.ts';
 import type { Parse } from '../values.ts';
 
@@ -18,10 +19,10 @@ export const recover = defineCommand({
   usage: 'recover <session> <pointer>',
   summary: 'Print the text that a pointer replaced',
   positionals: { ...SESSION, pointer: 'The id at the end of the pointer' },
-  options: { lines: valued('Only these lines of it, such as 1-200', lineRange) },
+  options: { lines: valued('Only these lines of it, such as 1-200', lineRange), ledger },
   examples: ['recover latest 5d1e07c3a9', 'recover 1c38adc0 5d1e07c3a9 --lines 1-200'],
-  run({ lines }, [session, pointer]) {
-    let text = recoverText(session!, pointer!);
+  run({ lines, ledger = defaultLedgerPath() }, [session, pointer]) {
+    let text = recoverText(session!, pointer!, ledger);
     if (lines) {
       const all = text.split(/(?<=\n)/);
       if (lines.first > all.length)
