@@ -1,7 +1,8 @@
 // What one pass through a model was billed for, and its price.
 
 import { ALPHA, type Ttl } from './arithmetic.ts';
-import type { Price } from './price-list.ts';
+import { betaAt } from './models.ts';
+import { REGIONAL_PREMIUM, WEB_SEARCH_USD, type Price } from './price-list.ts';
 
 export interface Usage {
   model: string;
@@ -12,11 +13,10 @@ export interface Usage {
   write1h: number;
   read: number;
   output: number;
+  webSearches: number;
   fast: boolean;
   usOnly: boolean;
 }
-
-const US_ONLY_PREMIUM = 1.1;
 
 export const writtenTokens = (usage: Usage): number => usage.write5m + usage.write1h;
 
@@ -35,20 +35,28 @@ export function alphaOf(usage: Usage, otherwise: number): number {
   return written === 0 ? otherwise : (ALPHA['5m'] * usage.write5m + ALPHA['1h'] * usage.write1h) / written;
 }
 
+const hasEnded = ({ until }: { until?: number }, { at }: Usage): boolean =>
+  until !== undefined && at >= until;
+
 /** USD for one uncached input token, or one output token, of a request with this much context. */
 export function usdPerToken(price: Price, usage: Usage, side: 'input' | 'output', context: number): number {
-  const { long } = price;
-  const isLong = long !== undefined && context > long.overTokens && !(usage.at >= (long.until ?? Infinity));
-  const premiums = (usage.fast ? (price.fast ?? 1) : 1) * (usage.usOnly ? US_ONLY_PREMIUM : 1);
+  const { long, fast, regional } = price;
+  const isLong = long !== undefined && context > long.overTokens && !hasEnded(long, usage);
+  const isFast = fast !== undefined && usage.fast && !hasEnded(fast, usage);
+  const premiums = (isFast ? fast.times : 1) * (usage.usOnly || regional ? REGIONAL_PREMIUM : 1);
   return (price[side] / 1e6) * (isLong ? long[side] : 1) * premiums;
 }
 
 export function usdOf(price: Price, usage: Usage): number {
   const context = contextTokens(usage);
   const weighted =
-    usage.input + ALPHA['5m'] * usage.write5m + ALPHA['1h'] * usage.write1h + price.beta * usage.read;
+    usage.input +
+    ALPHA['5m'] * usage.write5m +
+    ALPHA['1h'] * usage.write1h +
+    betaAt(price, usage.at) * usage.read;
   return (
     weighted * usdPerToken(price, usage, 'input', context) +
-    usage.output * usdPerToken(price, usage, 'output', context)
+    usage.output * usdPerToken(price, usage, 'output', context) +
+    usage.webSearches * WEB_SEARCH_USD
   );
 }

@@ -99,6 +99,8 @@ export interface Request {
   usage: Usage;
   /** Passes billed with it: advisors, server-side compaction, earlier iterations. */
   extras: readonly Usage[];
+  /** The models that declined it for a reason that is billed, before another answered. */
+  billedRefusals?: string[];
   /** The context size after a prune, where this is a fork's last request. */
   prunedTokens?: number;
 }

@@ -1,7 +1,7 @@
 // A conversation measured in tokens and cache positions. Every policy and the bill share one.
 
 import { ALPHA, TTL_MS, type Card, type Ttl } from '../cost/arithmetic.ts';
-import type { Model, Models } from '../cost/models.ts';
+import { betaAt, type Model, type Models } from '../cost/models.ts';
 import { contextTokens, ttlOf } from '../cost/usage.ts';
 import {
   bytesOf,
@@ -152,7 +152,7 @@ export class Layout {
       // Signed thinking outlasts a switch to an older model, and is checked again on the way back.
       const binds = model.bindsThinking || signed;
       signed ||= model.bindsThinking && hasThinking(turn);
-      const { beta } = model;
+      const beta = betaAt(model.price, lens.asModel ? Infinity : turn.sentAt);
       this.turns.push({
         model,
         recorded,

@@ -15,10 +15,9 @@ export function missedTokens(usage: Usage, previous: Usage | undefined): number 
 
 /** The same tokens, with `read` of the cached ones read and the rest written at this TTL. */
 function rebilled(usage: Usage, ttl: Ttl, read: number): Usage {
-  const { model, at, input, output, fast, usOnly } = usage;
   const written = cachedTokens(usage) - read;
   const write5m = ttl === '5m' ? written : 0;
-  return { model, at, input, write5m, write1h: written - write5m, read, output, fast, usOnly };
+  return { ...usage, write5m, write1h: written - write5m, read };
 }
 
 /** A pass as the lens prices it, where nothing is known of the gap before it. */

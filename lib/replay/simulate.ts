@@ -148,7 +148,7 @@ export function simulate(
     const [read, cached] = cacheUse(edits, cache, usage, scenario.headless ?? false);
     const recorded = contextTokens(usage);
     result.contextTokens[turn] = recorded;
-    const { model, alpha: classAlpha } = layout.turns[turn]!;
+    const { model, alpha: classAlpha, beta } = layout.turns[turn]!;
     if (!model.price || (edits.removed.length === 0 && edits.deferred.length + edits.awaiting.length === 0))
       continue;
 
@@ -157,7 +157,7 @@ export function simulate(
     const cachedNow = Math.min(context, Math.max(0, cached - credit * removedWithin(edits, cached)));
     const readNow = Math.min(cachedNow, Math.max(0, read - credit * removedWithin(edits, read)));
     const alpha = alphaOf(usage, classAlpha);
-    const { price, beta } = model;
+    const { price } = model;
     const usd = (size: number, inCache: number, wasRead: number): number =>
       (size - inCache + alpha * (inCache - wasRead) + beta * wasRead) *
         usdPerToken(price, usage, 'input', size) +

@@ -1,6 +1,6 @@
 // Assistant records to billed requests. One response is several records that repeat its usage.
 
-import { objectOf, stringOf, type Json } from '../base/json.ts';
+import { listOf, objectOf, stringOf, type Json } from '../base/json.ts';
 import { linesOf, withFile } from '../base/lines.ts';
 import { sumOf } from '../base/lists.ts';
 import { contextTokens } from '../cost/usage.ts';
@@ -22,8 +22,8 @@ export function responseKey(record: Json, message: Json): string {
 const MIN_UNIQUE_ID_LENGTH = 16;
 
 /** The size of the prompt, which every record of one response repeats. 0 if this record does not tell. */
-function promptTokens({ usage, extras }: Pick<Request, 'usage' | 'extras'>): number {
-  return extras.length === 0 ? contextTokens(usage) : 0;
+function promptTokens(billed: Json, { usage, extras }: Pick<Request, 'usage' | 'extras'>): number {
+  return extras.length === 0 && listOf(billed.iterations).length < 2 ? contextTokens(usage) : 0;
 }
 
 /** The responses under one message id and request id: one, unless a gateway repeats its ids. */
@@ -50,11 +50,12 @@ export class Requests {
     if (!billed) return undefined;
 
     const ids = responseKey(record, message);
-    const passes = passesOf(billed, stringOf(message.model) ?? 'unknown', at);
+    const namesakes = this.byIds.get(ids);
+    const passes = passesOf(billed, message, at, namesakes?.latest);
+    if (!passes) return undefined;
     // The copies that a compaction makes of the turns that it keeps have their usage zeroed.
     if (contextTokens(passes.usage) + outputOf(passes) === 0) return undefined;
-    const tokens = promptTokens(passes);
-    const namesakes = this.byIds.get(ids);
+    const tokens = promptTokens(billed, passes);
     const isLatest =
       namesakes && (tokens === namesakes.promptTokens || tokens * namesakes.promptTokens === 0);
     let request = isLatest ? namesakes.latest : namesakes?.earlier?.get(tokens);

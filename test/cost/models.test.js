@@ -34,18 +34,33 @@ test.each([
   ['claude-opus-4-0', 'opus-4'],
   ['claude-opus-5-6[1m]', 'opus-5-6'],
   ['claude-3-5-haiku-latest', '3-5-haiku'],
+  ['anthropic/claude-4.5-sonnet-20250929', 'sonnet-4-5'],
+  ['openrouter/anthropic/claude-3.7-sonnet:thinking', '3-7-sonnet'],
+  ['anthropic--claude-4-opus', 'opus-4'],
+  ['databricks-claude-sonnet-3-7', '3-7-sonnet'],
+  ['vertex_ai/claude-opus-4-5@20251101[1m]', 'opus-4-5'],
+  ['claude_haiku_4_5-2025-10-01', 'haiku-4-5'],
   ['anthropic/Claude-Opus-4.7', 'opus-4-7'],
 ])('%s is %s', (id, name) => {
   expect(models.get(id).price).toBeDefined();
   expect(models.get(id).price).toBe(models.get(name).price);
 });
 
-test.each(['claude-opus-5-9', 'claude-opus-4-50', 'claude-opus', 'gpt-5', 'constructor', ''])(
-  '%j has no price, and is taken to bind thinking',
-  (id) => {
-    expect(models.get(id)).toMatchObject({ price: undefined, bindsThinking: true });
-  },
-);
+test('the preview of Mythos does not bind thinking', () => {
+  expect(models.get('claude-mythos-preview').bindsThinking).toBe(false);
+});
+
+test.each([
+  'claude-opus-5-9',
+  'claude-4.5-opus-distilled',
+  'claude-opus-4-50',
+  'claude-opus',
+  'gpt-5',
+  'constructor',
+  '',
+])('%j has no price, and is taken to bind thinking', (id) => {
+  expect(models.get(id)).toMatchObject({ price: undefined, bindsThinking: true });
+});
 
 test.each([
   ['opus-5', { input: 1e6, write5m: 1e6, write1h: 1e6, read: 1e6, output: 1e6 }, 5 * 4.35 + 25],
@@ -58,8 +73,18 @@ test.each([
   ['opus-4-8', { output: 1e6, fast: true }, 50],
   ['opus-4-7', { input: 1e6, fast: true }, 30],
   ['opus-5-5', { input: 1e6, fast: true, usOnly: true }, 8.8],
+  ['opus-5-6', { input: 1e6, fast: true }, 8],
+  ['opus-4-6', { input: 1e6, fast: true, at: Date.parse('2026-06-28') }, 30],
+  ['opus-4-6', { input: 1e6, fast: true, at: Date.parse('2026-06-29') }, 5],
+  ['sonnet-5-5', { read: 1e6, at: Date.parse('2026-10-06') }, 0.2],
+  ['sonnet-5-5', { read: 1e6, at: Date.parse('2026-10-07') }, 0.1],
+  ['eu.anthropic.claude-opus-4-5-20251101-v1:0', { input: 1e6, usOnly: true }, 5.5],
+  ['arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-opus-5', { input: 1e6 }, 5.5],
+  ['global.anthropic.claude-opus-5', { input: 1e6 }, 5],
+  ['us.anthropic.claude-sonnet-4-20250514-v1:0', { output: 1e6 }, 15],
+  ['opus-5', { webSearches: 300, usOnly: true }, 3],
 ])('%s bills %j at $%d', (name, given, usd) => {
-  const usage = { at: NaN, input: 0, write5m: 0, write1h: 0, read: 0, output: 0, ...given };
+  const usage = { at: NaN, input: 0, write5m: 0, write1h: 0, read: 0, output: 0, webSearches: 0, ...given };
   expect(usdOf(models.get(name).price, usage)).toBeCloseTo(usd, 9);
 });
 
