@@ -5,5 +5,5 @@ export const passingVerification: Rule = {
   id: 'C3',
   name: 'passing verification',
   hindsight: false,
-  marks: onArrival(({ call }) => call.verifies),
+  marks: onArrival(({ call }) => call.verifies && !call.looksBack),
 };

@@ -10,14 +10,17 @@ export type Guard = 'G1' | 'G2' | 'G3' | 'G4' | 'G6';
 export function standingGuard(result: Result, minBytes: number): Guard | undefined {
   const { call, output } = result;
   if (output.bytes < minBytes) return 'G2';
-  if (output.isError || (call.verifies && output.showsFailure)) return 'G3';
+  if (output.isError || (call.acts && output.showsFailure)) return 'G3';
   if (output.bytes <= pointerBytes(result)) return 'G4';
   return output.form === 'text' ? undefined : 'G6';
 }
 
-/** G1: the turn at which a result leaves the tail. A last batch that the model has not seen yet is all tail. */
+/**
+ * G1: the turn at which a result leaves the tail. A last batch that the model has not seen yet is all tail.
+ * What the model has just fetched back is in the tail even where none is kept, or it would fetch it again.
+ */
 export function leavesTail(results: readonly Result[], result: Result, keepLast: number): number {
-  if (keepLast === 0) return result.turn;
+  if (keepLast === 0 && !result.call.looksBack) return result.turn;
   return Math.max(results[result.index + keepLast]?.turn ?? NEVER, result.turn + 1);
 }
 

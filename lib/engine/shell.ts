@@ -1,88 +1,173 @@
-// Which commands a Bash call runs. Quoted text, comments and here-documents are never commands.
+// Which commands a script runs, in the order in which they start. Quoted text and comments are never commands.
+
+import { BASH, POWERSHELL, type Syntax } from './shell-syntax.ts';
+import { unwrap } from './shell-wrappers.ts';
 
 export interface Command {
   /** The program, without its folder or any wrapper, and its arguments. */
   words: string[];
   /** Whether its output is redirected to a file. */
   writes: boolean;
+  /** Whether its output goes into a variable or into another command's words, as with `$(…)`. */
+  captured: boolean;
 }
 
-const TOKEN = new RegExp(
-  [
-    /#.*/, // comment
-    /<<-?[ \t]*\\?['"]?([A-Za-z_][\w.-]*)['"]?/, // 1: a here-document's end marker; `1<<20` is a shift
-    /(\d?>>?|&>>?|<<<|<)(?!\()[ \t]*(&[\d-]+|"[^"]*"|'[^']*'|[^\s;&|()]+)/, // 2, 3: a redirection and its target
-    /([;&|()\n])/, // 4: the end of a command
-    /\\\n/, // a continued line
-    /((?:[^\s;&|()<>'"\\$`]+|'[^']*'|"[^"\\]*(?:\\[^][^"\\]*)*"|`[^`]*`|\$\([^()]*\)|\$|\\.)+)/, // 5: a word
-  ]
-    .map((part) => part.source)
-    .join('|'),
-  'g',
-);
+interface HereDocument {
+  marker: string;
+  /** Whether the shell runs the `$(…)` in its text. */
+  expands: boolean;
+  /** Where in the list of commands those belong. */
+  place: number;
+}
+
 const MAX_WORDS = 40;
-const MAX_WORD_LENGTH = 400;
-const KEYWORDS = new Set('{ ! if then else elif do while until'.split(' '));
-const WRAPPERS = new Set('env time timeout nice command exec sudo nohup'.split(' '));
-const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+const MAX_DEPTH = 20;
+/** Stands for what was not read. No rule takes it for a known program. */
+const UNREAD = '…';
+const NOT_A_FILE = /^(?:\/dev\/|\$null$|nul$)/i;
+const QUOTED_OPENER = /\$\(/y;
+const BACKTICKS = /`([^`]*)`?/y;
+const UNEXPANDED = /[^\\$`]+|\\[^]?|\$(?!\()/y;
 
-/** Drops what only sets a command up: `CI=1 timeout 60 npm test` runs `npm test`. */
-function unwrap(words: string[]): string[] {
-  let start = 0;
-  let wrapper: string | undefined;
-  for (const word of words) {
-    if (WRAPPERS.has(word)) wrapper = word;
-    else if (wrapper === 'command' && /^-[vV]$/.test(word)) return ['type', ...words.slice(start + 1)];
-    else if (!KEYWORDS.has(word) && !ASSIGNMENT.test(word) && !(wrapper && /^(?:-|[\d.]+[smh]?$)/.test(word)))
-      break;
-    start++;
-  }
-  const program = words[start] ?? wrapper;
-  return program === undefined
-    ? []
-    : [program.slice(program.lastIndexOf('/') + 1), ...words.slice(start + 1)];
+const POWERSHELL_ASSIGNMENT = /\$[\w:]+[ \t]*\+?=/y;
+/** In PowerShell a statement that starts so is a value to print, unless it calls a method. */
+const POWERSHELL_VALUE = /["'@(\d]|\$(?![\w:.]+\()/y;
+
+/** The script that a command hands to another shell, as in `bash -c` and `cmd /c`. */
+function innerScript([program = '', ...rest]: string[]): [script: string, syntax: Syntax] | undefined {
+  if (/^(?:ba|z|da)?sh$/.test(program))
+    return /^-[a-z]*c$/.test(rest[0] ?? '') ? [rest[1] ?? '', BASH] : undefined;
+  if (!/^(?:cmd|pwsh|powershell)$/.test(program)) return undefined;
+  const option = rest.findIndex((word) => /^(?:\/\/?c|-c|-command)$/i.test(word));
+  if (option < 0 || rest.slice(0, option).some((word) => /^-f|\.ps1$/i.test(word))) return undefined;
+  return [rest.slice(option + 1).join(' '), POWERSHELL];
 }
 
-function afterHereDocument(script: string, from: number, marker: string): number {
-  for (let start = from; start < script.length;) {
-    const end = script.indexOf('\n', start) + 1 || script.length;
-    if (script.slice(start, end).trim() === marker) return end;
-    start = end;
-  }
-  return script.length;
-}
+class Scanner {
+  readonly commands: Command[] = [];
+  private readonly hereDocuments: HereDocument[] = [];
+  private readonly script: string;
+  private readonly syntax: Syntax;
+  private depth: number;
+  private at = 0;
 
-export function commandsOf(script: string): Command[] {
-  const commands: Command[] = [];
-  let current: Command = { words: [], writes: false };
-  const finish = (): void => {
-    const words = unwrap(current.words);
-    if (words.length > 0) commands.push({ words, writes: current.writes });
-    current = { words: [], writes: false };
-  };
-  const markers: string[] = [];
-  TOKEN.lastIndex = 0;
-  for (let token = TOKEN.exec(script); token; token = TOKEN.exec(script)) {
-    const [, marker, redirection, target, separator, word] = token;
-    if (word !== undefined) {
-      if (current.words.length < MAX_WORDS)
-        current.words.push(word.slice(0, MAX_WORD_LENGTH).replace(/['"]/g, ''));
-    } else if (marker !== undefined) markers.push(marker);
-    else if (redirection !== undefined)
-      current.writes ||= /^[1&]?>/.test(redirection) && !/^(?:&|\/dev\/)/.test(target!);
-    else if (separator !== undefined) {
-      finish();
-      if (separator !== '\n') continue;
-      for (const end of markers.splice(0)) TOKEN.lastIndex = afterHereDocument(script, TOKEN.lastIndex, end);
+  constructor(script: string, syntax: Syntax, depth: number) {
+    this.script = script;
+    this.syntax = syntax;
+    this.depth = depth;
+  }
+
+  /** Reads to the end of the script or, if `captured`, to the bracket that closes a `$(`. */
+  read(captured: boolean): Command[] {
+    if (++this.depth > MAX_DEPTH) {
+      this.commands.push({ words: [UNREAD], writes: false, captured });
+      this.at = this.script.length;
+    }
+    for (let open = 0; this.at < this.script.length && !(captured && open < 0);) {
+      const end = this.command(captured);
+      if (end === '(') open++;
+      else if (end === ')') open--;
+      else if (end === '\n') this.skipHereDocuments();
+    }
+    this.depth--;
+    return this.commands;
+  }
+
+  private take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.at;
+    const match = pattern.exec(this.script);
+    if (match) this.at = pattern.lastIndex;
+    return match;
+  }
+
+  /** Reads one command, and returns what ended it. */
+  private command(captured: boolean): string | undefined {
+    const command: Command = { words: [], writes: false, captured };
+    let awaitsTarget: string | undefined;
+    let end: string | undefined;
+    while (end === undefined && this.at < this.script.length) {
+      const gap = this.take(this.syntax.gap)?.groups;
+      if (gap) {
+        if (gap.marker)
+          this.hereDocuments.push({ marker: gap.marker, expands: !gap.quote, place: this.commands.length });
+        if (gap.redirection && !gap.stream) awaitsTarget = gap.redirection;
+        end = gap.end;
+        continue;
+      }
+      if (this.syntax === POWERSHELL && unwrap(command.words).length === 0 && command.words[0] !== '&') {
+        if (this.take(POWERSHELL_ASSIGNMENT)) {
+          command.captured = true;
+          continue;
+        }
+        POWERSHELL_VALUE.lastIndex = this.at;
+        if (POWERSHELL_VALUE.test(this.script)) command.words = ['write-output'];
+      }
+      const word = this.word();
+      if (awaitsTarget) command.writes ||= /^[1&*]?>/.test(awaitsTarget) && !NOT_A_FILE.test(word);
+      else if (command.words.length < MAX_WORDS) command.words.push(word);
+      awaitsTarget = undefined;
+    }
+    this.add(command);
+    return end;
+  }
+
+  private add({ words: written, writes, captured }: Command): void {
+    const words = unwrap(written);
+    if (words.length === 0) return;
+    if (this.syntax === POWERSHELL) words[0] = words[0]!.toLowerCase();
+    const inner = innerScript(words);
+    if (inner) this.addScript(...inner, writes, captured);
+    else this.commands.push({ words, writes, captured });
+  }
+
+  private addScript(script: string, syntax: Syntax, writes: boolean, captured: boolean): void {
+    for (const inner of new Scanner(script, syntax, this.depth).read(false))
+      this.commands.push({ ...inner, writes: writes || inner.writes, captured: captured || inner.captured });
+  }
+
+  private word(): string {
+    const start = this.at;
+    let text = '';
+    for (let quoted = false; ;) {
+      const piece = this.take(quoted ? this.syntax.quoted : this.syntax.bare);
+      if (piece) text += piece[1] ?? piece[2] ?? piece[3] ?? piece[0];
+      else if (this.substitution(quoted ? QUOTED_OPENER : this.syntax.opener)) text += `$(${UNREAD})`;
+      else if (this.script[this.at] === '"') {
+        quoted = !quoted;
+        this.at++;
+      } else break;
+    }
+    // Such as a quote that is never closed.
+    if (this.at === start) this.at++;
+    return text;
+  }
+
+  /** Reads the commands within a word, if some start here. */
+  private substitution(opener: RegExp): boolean {
+    if (this.take(opener)) {
+      this.read(true);
+      return true;
+    }
+    const backticks = this.syntax === BASH ? this.take(BACKTICKS) : null;
+    if (backticks) this.addScript(backticks[1]!, BASH, false, true);
+    return backticks !== null;
+  }
+
+  private skipHereDocuments(): void {
+    for (const { marker, expands, place } of this.hereDocuments.splice(0)) {
+      const start = this.at;
+      let end = start;
+      for (; this.at < this.script.length; end = this.at) {
+        this.at = this.script.indexOf('\n', end) + 1 || this.script.length;
+        if (this.script.slice(end, this.at).trim() === marker) break;
+      }
+      if (!expands) continue;
+      const text = new Scanner(this.script.slice(start, end), BASH, this.depth);
+      while (text.take(UNEXPANDED) ?? text.substitution(QUOTED_OPENER));
+      for (const later of text.commands.concat(this.commands.splice(place))) this.commands.push(later);
     }
   }
-  finish();
-  return commands;
 }
 
-/** The arguments from the first one that is neither an option nor the value of one of the `valued` options. */
-export function afterOptions(words: readonly string[], valued: ReadonlySet<string>): string[] {
-  let index = 0;
-  while (/^[-+]/.test(words[index] ?? '')) index += valued.has(words[index]!) ? 2 : 1;
-  return words.slice(index);
-}
+export const commandsOf = (script: string, syntax: Syntax = BASH): Command[] =>
+  new Scanner(script, syntax, 0).read(false);

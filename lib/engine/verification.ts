@@ -1,13 +1,14 @@
 // What counts as running tests, a build, a linter or a type checker, and what a failure looks like.
 // Rule C3 takes such a run when it passed; guard G3 keeps it when it did not.
 
-import { afterOptions } from './shell.ts';
+import { afterOptions, programName } from './shell-wrappers.ts';
 
 const set = (names: string): Set<string> => new Set(names.split(' '));
 
 const CHECKERS = set(
   'pytest py.test unittest tox nox tsc vue-tsc eslint jest vitest mocha ruff mypy pyright flake8 pylint ' +
-    'golangci-lint staticcheck gotestsum rspec rubocop phpunit phpstan shellcheck stylelint oxlint ctest',
+    'golangci-lint staticcheck gotestsum rspec rubocop phpunit phpstan shellcheck stylelint oxlint ctest ' +
+    'msbuild vstest.console invoke-pester invoke-scriptanalyzer',
 );
 /** Programs whose first argument says what they do. */
 const DISPATCHERS = set(
@@ -43,9 +44,9 @@ const leadingOptions = (words: string[], valued: ReadonlySet<string>): string[] 
 
 function checks([program = '', ...rest]: readonly string[]): boolean {
   // Behind a runner, it can still be `.venv/bin/pytest` or `@biomejs/biome@2`.
-  const name = program.slice(program.lastIndexOf('/') + 1).replace(/@[^@]*$/, '');
+  const name = programName(program).replace(/@[^@]*$/, '');
   if (CHECKERS.has(name)) return true;
-  if (/^python[\d.]*$/.test(name))
+  if (/^py(?:thon[\d.]*)?$/.test(name))
     return leadingOptions(rest, PYTHON_VALUED).at(-1) === '-m' && checks(afterOptions(rest, PYTHON_VALUED));
   if (name === 'node') return leadingOptions(rest, NODE_VALUED).includes('--test');
   if (name === 'prettier' || name === 'black') return rest.includes('--check');
@@ -83,6 +84,10 @@ const FAILURE = new RegExp(
     /^ {2,4}\d+\) \S|^(?:\S+\.py )?[.sx]*[FE][.sxFE]* +\[ *\d+%\]|' (?:\(\d+\) )?panicked at /,
     // The run never started, or never ended.
     /No module named|No such file or directory|Segmentation fault|\bERR_PNPM|\b(?:Killed|Terminated)(?:: \d+)?$|Command timed out/,
+    // Programs that are no checkers: scripts, git, the system and PowerShell.
+    /\b(?:FATAL|PANIC|CRITICAL|CONFLICT|ENOENT|EACCES|ECONNREFUSED|EADDRINUSE|FullyQualifiedErrorId)\b/,
+    /[a-z] failed(?:[:.,!]| with\b|$)|\b[Ff]ailed to |^(?:Fatal|Aborted|Aborting|Unhandled|Uncaught)\b|! \[(?:remote )?rejected\]/,
+    /Permission denied|Access is denied|Connection refused|is not recognized as |^Line \|$|^[A-Z][a-z]+-[A-Z]\w+ ?: /,
     /\*\*\* \[|[✗✘✖✕×❌●] /,
     /\b(?:[Ee]xit(?:ed)?|EXIT)(?: with)?(?: code| status)?[:= ] ?[1-9]/,
     /\b(?:[Bb]uild|[Cc]ompilation|[Tt]ests?|[Cc]ommand|task) failed\b|command not found|[Ww]ould reformat|Code style issues/,

@@ -33,6 +33,7 @@ const MAX_WARM_CUT_RESULTS = 100;
 const ON_ARRIVAL: Selection = { ...FILTER_SELECTION, rules: [...FILTER_SELECTION.rules, aged], age: -1 };
 const WORKING_TOOLS = new Set([
   'Bash',
+  'PowerShell',
   'BashOutput',
   'Grep',
   'Glob',

@@ -39,6 +39,8 @@ test.each([
     '(cd web; npm test)',
     'cd web\nnpm test',
   ],
+  ...['npm.cmd test', './gradlew.bat build', 'uv.exe run pytest.exe', 'py -m pytest', 'cmd /c npm test'],
+  ...['rtk cargo test', 'rtk test npm test', 'rtk err tsc', 'rtk lint', 'OUT=$(npm test); echo "$OUT"'],
 ])('marks %j', (command) => expect(markOf(command)).toBe(1));
 
 test.each([
