@@ -1,9 +1,9 @@
-import { stripVTControlCharacters } from 'node:util';
 import Table from 'cli-table3';
 import { colour, WIDTH } from './text.ts';
 
 export interface Column<Row> {
   head: string;
+  /** One line of text. */
   cell: (row: Row) => string;
   /** Left-aligned. `elastic` text is also cut short to make the table fit. */
   kind?: 'text' | 'elastic';
@@ -13,50 +13,47 @@ const BORDERS =
   'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
 const NO_BORDERS = Object.fromEntries(BORDERS.split(' ').map((name) => [name, '']));
 const MIN_ELASTIC = 12;
-/** cli-table3 takes time quadratic in its rows, so a long table is drawn in pieces. */
-const PIECE_ROWS = 25;
+const WIDE_GAP = 2;
 
-const widthOf = (text: string): number =>
-  Math.max(
-    ...stripVTControlCharacters(text)
-      .split('\n')
-      .map(({ length }) => length),
-  );
+/** Gives the text, and the width of each column. Without `colWidths`, each is as wide as it needs to be. */
+function draw<Row>(
+  columns: Column<Row>[],
+  rows: readonly Row[],
+  gap: number,
+  colWidths: number[] = [],
+): { text: string; widths: number[] } {
+  const drawing = new Table({
+    chars: { ...NO_BORDERS, middle: ' '.repeat(gap) },
+    style: { 'padding-left': 0, 'padding-right': 0, border: [], compact: true },
+    colAligns: columns.map(({ kind }) => (kind ? 'left' : 'right')),
+    colWidths,
+  });
+  if (columns.some(({ head }) => head !== ''))
+    drawing.push(columns.map(({ head }) => ({ content: colour.dim(head), vAlign: 'bottom' })));
+  // Each column is one tall cell, since cli-table3 takes time quadratic in its own rows.
+  if (rows.length > 0) drawing.push(columns.map(({ cell }) => rows.map((row) => cell(row)).join('\n')));
+  const lines = drawing.toString().split('\n');
+  return {
+    text: lines.map((line) => line.trimEnd()).join('\n'),
+    widths: drawing.options.colWidths as number[],
+  };
+}
 
 /** A table that fits the terminal. One with too many columns for that continues below, under its first column. */
 export function table<Row>(columns: Column<Row>[], rows: readonly Row[]): string {
-  const headed = columns.some(({ head }) => head !== '');
-  const tall = columns.some(({ head }) => head.includes('\n'));
-  const cells = rows.map((row) => columns.map(({ cell }) => cell(row)));
-  if (headed) cells.unshift(columns.map(({ head }) => (tall && !head.includes('\n') ? `\n${head}` : head)));
-
-  const widths = columns.map((_, index) =>
-    cells.reduce((most, row) => Math.max(most, widthOf(row[index]!)), 1),
-  );
-  const elastic = columns.findIndex(({ kind }) => kind === 'elastic');
-  const needed = widths.reduce((sum, width, index) => sum + (index === elastic ? MIN_ELASTIC : width), 0);
+  const { text, widths } = draw(columns, rows, WIDE_GAP);
   const gaps = columns.length - 1;
-  if (needed + gaps > WIDTH && columns.length > 3) {
+  const natural = widths.reduce((sum, width) => sum + width, 0);
+  if (natural + WIDE_GAP * gaps <= WIDTH) return text;
+
+  const elastic = columns.findIndex(({ kind }) => kind === 'elastic');
+  const slack = Math.max(0, (widths[elastic] ?? 0) - MIN_ELASTIC);
+  const fitsWith = (gap: number): boolean => natural - slack + gap * gaps <= WIDTH;
+  if (!fitsWith(1) && columns.length > 3) {
     const half = Math.ceil((columns.length + 1) / 2);
     return `${table(columns.slice(0, half), rows)}\n\n${table([columns[0]!, ...columns.slice(half)], rows)}`;
   }
-  const gap = needed + 2 * gaps <= WIDTH ? 2 : 1;
-  if (elastic >= 0)
-    widths[elastic] = Math.min(widths[elastic]!, Math.max(0, WIDTH - needed - gap * gaps) + MIN_ELASTIC);
-
-  const drawn: string[] = [];
-  for (let start = 0; start < cells.length; start += PIECE_ROWS) {
-    const piece = new Table({
-      chars: { ...NO_BORDERS, middle: ' '.repeat(gap) },
-      style: { 'padding-left': 0, 'padding-right': 0, head: [], border: [], compact: true },
-      colWidths: widths,
-      colAligns: columns.map(({ kind }) => (kind ? 'left' : 'right')),
-    });
-    piece.push(...cells.slice(start, start + PIECE_ROWS));
-    drawn.push(...piece.toString().split('\n'));
-  }
-  const headLines = headed ? (tall ? 2 : 1) : 0;
-  return drawn
-    .map((line, index) => (index < headLines ? colour.dim(line.trimEnd()) : line.trimEnd()))
-    .join('\n');
+  const gap = fitsWith(WIDE_GAP) ? WIDE_GAP : 1;
+  if (slack > 0) widths[elastic]! -= Math.min(slack, Math.max(0, natural + gap * gaps - WIDTH));
+  return draw(columns, rows, gap, widths).text;
 }

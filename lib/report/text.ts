@@ -1,17 +1,17 @@
-// Paragraphs and bars for an 80-column terminal.
+// Paragraphs and bars for the terminal.
 
 import { Chalk, supportsColor } from 'chalk';
+import wrapAnsi from 'wrap-ansi';
+import { proseColumns, terminalColumns } from '../base/terminal.ts';
 
-export const WIDTH = 80;
+export const WIDTH = terminalColumns();
 
 export const colour = new Chalk({ level: process.env.NO_COLOR || !supportsColor ? 0 : supportsColor.level });
 
 export const heading = (text: string): string => colour.bold(text);
 
-export function wrap(text: string, indent = ''): string {
-  const room = WIDTH - indent.length;
-  return text.replace(new RegExp(`(\\S.{0,${room - 1}}|\\S+)(?: +|$)`, 'g'), `${indent}$1\n`).trimEnd();
-}
+export const wrap = (text: string, indent = ''): string =>
+  wrapAnsi(text, proseColumns() - indent.length).replace(/^(?=.)/gm, indent);
 
 export const note = (text: string): string => colour.dim(wrap(text));
 
