@@ -2,9 +2,10 @@
 
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
-import { badUsage, codeOf, EXIT, exitCodeOf, messageOf } from '../base/errors.ts';
+import { badUsage, EXIT, exitCodeOf, messageOf } from '../base/errors.ts';
+import { proseColumns } from '../base/terminal.ts';
 import type { Command, Heading } from './options.ts';
-import { cannotWrite, warn } from './output.ts';
+import { outputFailure, warn } from './output.ts';
 
 /** A command whose code is loaded only if it is the one named. */
 export interface LazyCommand extends Heading {
@@ -42,15 +43,13 @@ async function execute(command: Command, argv: Record<string, unknown>, args: st
 }
 
 export async function main(args: string[], commands: readonly LazyCommand[]): Promise<void> {
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error) => {
-      // A reader that has seen enough, such as `head`, is no failure.
-      if (codeOf(error) === 'EPIPE' || stream === process.stderr) return;
-      warn(cannotWrite(error).message);
-      // Set last, since the command may yet return a code of its own.
-      process.once('exit', () => (process.exitCode = EXIT.failed));
-    });
-  }
+  // There is nowhere left to report that stderr is broken.
+  process.stderr.on('error', () => undefined);
+  void outputFailure().then(({ message, exitCode }) => {
+    warn(message);
+    // Set last, since the command may yet return a code of its own.
+    process.once('exit', () => (process.exitCode = exitCode));
+  });
   const parser = yargs(args.length === 0 ? ['--help'] : args)
     .scriptName('winnow')
     .usage('winnow <command>\n\nPrune Claude Code sessions, and see what that saves net of the prompt cache.')
@@ -65,7 +64,7 @@ export async function main(args: string[], commands: readonly LazyCommand[]): Pr
     .detectLocale(false)
     .version(manifest.version)
     .alias('help', 'h')
-    .wrap(80)
+    .wrap(proseColumns())
     .strict()
     .recommendCommands()
     .demandCommand(1, 'name a command')

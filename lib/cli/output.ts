@@ -1,11 +1,17 @@
 // Results go to stdout, and everything else to stderr.
 
 import { fstatSync, writeFileSync } from 'node:fs';
-import { Failure, messageOf } from '../base/errors.ts';
+import { codeOf, Failure, messageOf } from '../base/errors.ts';
 import { json, plain } from '../report/format.ts';
 
-export const cannotWrite = (error: unknown): Failure =>
+const cannotWrite = (error: unknown): Failure =>
   new Failure(`the output could not be written: ${messageOf(error)}`);
+
+/** Resolves if stdout stops taking what we write. A reader that has seen enough, such as `head`, is no failure. */
+export const outputFailure = (): Promise<Failure> =>
+  new Promise((resolve) => {
+    process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' || resolve(cannotWrite(error)));
+  });
 
 export function write(text: string): void {
   const { fd } = process.stdout;

@@ -9,7 +9,15 @@ import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import { codeOf, Failure, messageOf } from '../base/errors.ts';
 import { stringOf } from '../base/json.ts';
+import { isSafeId } from '../base/paths.ts';
 import type { Rewrite, Rewriter } from './rewriter.ts';
+
+/** A request for a message that came through. */
+export interface Passage {
+  sessionId: string | undefined;
+  /** Whether thinking may be signed over our edits to it. */
+  signed: boolean;
+}
 
 export interface ProxyOptions {
   port: number;
@@ -17,6 +25,7 @@ export interface ProxyOptions {
   dispatcher: Dispatcher;
   rewriter: Pick<Rewriter, 'rewrite'>;
   warn: (message: string) => void;
+  onMessage?: (passage: Passage) => void;
 }
 
 export interface Proxy {
@@ -125,13 +134,17 @@ async function ask(request: IncomingMessage, signal: AbortSignal, options: Proxy
   };
 
   const original = await receive(request);
-  const isMessage =
-    method === 'POST' && /^\/v1\/messages(?:\?|$)/.test(url) && !request.headers['content-encoding'];
-  if (!isMessage || !Buffer.isBuffer(original)) return send(original);
-  const rewrite = attempt(options, 'a request went out untouched', () =>
-    rewriter.rewrite(original, request.headers),
-  );
-  return rewrite ? sendRewritten(send, rewrite, original, options) : send(original);
+  if (method !== 'POST' || !/^\/v1\/messages(?:\?|$)/.test(url)) return send(original);
+  const isReadable = Buffer.isBuffer(original) && !request.headers['content-encoding'];
+  const rewrite = isReadable
+    ? attempt(options, 'a request went out untouched', () => rewriter.rewrite(original, request.headers))
+    : undefined;
+  const sessionId = stringOf(request.headers['x-claude-code-session-id']) ?? '';
+  options.onMessage?.({
+    sessionId: isSafeId(sessionId) ? sessionId : undefined,
+    signed: rewrite?.signed ?? false,
+  });
+  return isReadable && rewrite ? sendRewritten(send, rewrite, original, options) : send(original);
 }
 
 async function relay(

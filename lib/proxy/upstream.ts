@@ -34,6 +34,19 @@ export function chooseUpstream(
   return inherited && !isAt(inherited, ownPort || DEFAULT_PORT) ? inherited : new URL(DEFAULT_UPSTREAM);
 }
 
+/**
+ * What the client needs in its environment. Behind any base URL it turns tool search off, which costs more than the
+ * filter saves. But only Anthropic's own API is known to have tool search, and without it every request would fail.
+ */
+export function clientVariables(
+  filterUrl: string,
+  upstream: URL,
+  env: NodeJS.ProcessEnv,
+): Record<string, string> {
+  const toolSearch = env.ENABLE_TOOL_SEARCH || (upstream.origin === DEFAULT_UPSTREAM && 'true');
+  return { ANTHROPIC_BASE_URL: filterUrl, ...(toolSearch && { ENABLE_TOOL_SEARCH: toolSearch }) };
+}
+
 /** As in curl, a proxy may be named without its scheme. */
 function proxyIn(env: NodeJS.ProcessEnv, name: string): string {
   const value = env[name.toLowerCase()] || env[name];

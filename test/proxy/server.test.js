@@ -84,7 +84,9 @@ async function withFilter(url, args, env, use) {
 describe('the relay', () => {
   test('prints the variables, and that killing it is not the off switch', async () => {
     await send('');
-    expect(proxy.stdout).toBe(`export ANTHROPIC_BASE_URL=${proxy.url}\nexport ENABLE_TOOL_SEARCH=true\n`);
+    expect(proxy.stdout).toMatch(
+      new RegExp(`^export ANTHROPIC_BASE_URL=${proxy.url}\n# ENABLE_TOOL_SEARCH is not set.*\n$`),
+    );
     expect(proxy.stderr()).toMatch(/not the off switch.*touch .*\.winnow\/filter-off/);
   });
 
@@ -303,7 +305,7 @@ describe('the command', () => {
       })`;
     expect(run(node(code, '--help', '007', 'a b'))).toMatchObject({
       status: 7,
-      stdout: '403 true --help,007,a b\n',
+      stdout: '403 undefined --help,007,a b\n',
     });
   });
 
