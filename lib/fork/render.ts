@@ -43,7 +43,7 @@ export function renderFork(
 
   /** Most lines need only their session id changed, which takes no parsing if it stands there just once. */
   function copy({ bytes }: Line, sessionId: string | undefined): boolean {
-    if (bytes[0] !== OPEN_BRACE || bytes[bytes.length - 1] !== CLOSE_BRACE) return false;
+    if (bytes[0] !== OPEN_BRACE || bytes[bytes.length - 1] !== CLOSE_BRACE || bytes.includes(0)) return false;
     if (sessionId === undefined) write(bytes);
     else {
       const field = ensure(oldFields, sessionId, () => sessionField(sessionId));

@@ -59,6 +59,7 @@ export async function replayFiles(
 
   const tally = new Tally();
   const problems: string[] = [];
+  const passedOver: string[] = [];
   let bytesDone = 0;
   try {
     for (const [index, batch] of batches.entries()) {
@@ -66,11 +67,13 @@ export async function replayFiles(
       if (pending) pending[index] = undefined;
       for (const sheet of done.sheets) tally.add(sheet);
       problems.push(...done.problems);
+      passedOver.push(...done.passedOver);
       runner.onProgress((bytesDone += sumOf(batch, ({ bytes }) => bytes)));
     }
   } finally {
     await pool?.destroy();
   }
+  if (problems.length + passedOver.length === files.length) problems.push(...passedOver);
   tally.finish();
   return { tally, problems };
 }

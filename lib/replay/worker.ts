@@ -10,7 +10,7 @@ import { applyLedger } from '../ledger/filtered.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import type { Lens } from '../policy/layout.ts';
 import { idOf, inProject, sessionIdOf } from '../transcript/locate.ts';
-import { readTranscript, type Transcript } from '../transcript/read.ts';
+import { NoMessages, readTranscript, type Transcript } from '../transcript/read.ts';
 import { SheetWriter } from './sheet-writer.ts';
 import type { Sheet } from './sheet.ts';
 
@@ -33,6 +33,8 @@ export interface Batch {
 export interface Sheets {
   sheets: Sheet[];
   problems: string[];
+  /** Files with no messages. They are a problem only if there is nothing else. */
+  passedOver: string[];
 }
 
 /** The path of the session that a file belongs to, less its extension. */
@@ -95,14 +97,15 @@ export function replayBatch({ paths, options }: Batch): Sheets {
     asModel: options.asModel === undefined ? undefined : models.get(options.asModel),
     ttl: options.ttl,
   };
-  const result: Sheets = { sheets: [], problems: [] };
+  const result: Sheets = { sheets: [], problems: [], passedOver: [] };
   for (const path of paths) {
     try {
       const sheet = sheetOf(path, lens, ledger, options);
       if (sheet) result.sheets.push(sheet);
     } catch (error) {
       const message = messageOf(error);
-      result.problems.push(message.includes(path) ? message : `${path}: ${message}`);
+      const list = error instanceof NoMessages ? result.passedOver : result.problems;
+      list.push(message.includes(path) ? message : `${path}: ${message}`);
     }
   }
   return result;

@@ -47,6 +47,9 @@ export interface Transcript {
 
 export class NotATranscript extends Failure {}
 
+/** A sound file with no messages, such as the client's journals and title-only files. It deserves no warning. */
+export class NoMessages extends NotATranscript {}
+
 const TITLE_LENGTH = 200;
 const HUGE_BYTES = 500e6;
 const MAX_WARNINGS = 20;
@@ -131,7 +134,9 @@ export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
   const warnings: string[] = [];
   let damaged = 0;
   for (const line of linesOf(file)) {
-    const parsed = recordsOf(path, line);
+    const parsed = recordsOf(path, line, () => {
+      if (++damaged <= MAX_WARNINGS) warnings.push(`${path}:${line.number}: part of a record, left out`);
+    });
     if (!parsed) {
       lineKinds.push(line.ended ? DAMAGED : BLANK);
       const why = line.ended ? 'damaged line, not read' : 'torn last line, left out';
@@ -145,7 +150,9 @@ export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
   }
   if (found.treeRecords === 0) {
     const why = file.bytes === 0 ? 'it is empty' : 'it holds no messages as UTF-8 JSON lines';
-    throw new NotATranscript(`${path} is not a Claude Code transcript: ${why}`);
+    throw new (damaged === 0 ? NoMessages : NotATranscript)(
+      `${path} is not a Claude Code transcript: ${why}`,
+    );
   }
   if (damaged > warnings.length) warnings.push(`${path}: ${damaged - warnings.length} more damaged lines`);
 
