@@ -1,14 +1,23 @@
 // The files that several commands start from.
 
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Failure } from '../base/errors.ts';
 import { defaultLedgerPath, projectsFolder } from '../base/paths.ts';
-import { findTranscripts, type Found } from '../transcript/locate.ts';
+import { findTranscripts, idOf, locateSession, type Found } from '../transcript/locate.ts';
+import { warn } from './output.ts';
 
 /** The default ledger may be absent; one that the user names may not. */
 export function ledgerPath({ ledger }: { ledger: string | undefined }): string {
   if (ledger !== undefined && !existsSync(ledger)) throw new Failure(`--ledger: no such file: ${ledger}`);
   return ledger ?? defaultLedgerPath();
+}
+
+/** The path of a `<session>`. Unless the user spelled it out, this says which one was chosen. */
+export function chosenSession(session: string): string {
+  const path = locateSession(session);
+  if (path !== resolve(session) && idOf(path) !== session) warn(`"${session}" is session ${idOf(path)}`);
+  return path;
 }
 
 export function transcriptsIn(paths: readonly string[]): { files: Found[]; problems: string[] } {

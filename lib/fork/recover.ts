@@ -124,11 +124,16 @@ const everySource = (session: string): Source[] =>
     .files.sort(newestFirst)
     .map(({ path }) => ({ path, isOwn: ({ sessionId }) => sessionId === session }));
 
-export function recover(session: string, pointer: string, ledgerPath: string): string {
+export function recover(
+  session: string,
+  pointer: string,
+  ledgerPath: string,
+  locate = locateSession,
+): string {
   const query = { pointer, sessionNames: [session], ledgerPath };
   let path: string;
   try {
-    path = locateSession(session);
+    path = locate(session);
   } catch (error) {
     const text = error instanceof UnknownSession ? search(everySource(session), query) : undefined;
     if (text === undefined) throw error;

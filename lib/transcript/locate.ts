@@ -1,10 +1,11 @@
 // Finding transcripts: in folders, and by what the user calls a session.
 
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
 import { linesOf, withFile } from '../base/lines.ts';
-import { currentProjectFolder, isSafeId, projectsFolder, slugOf } from '../base/paths.ts';
+import { currentProjectFolder, dashed, hidesPath, isSafeId, projectsFolder } from '../base/paths.ts';
+import { byLastMessage } from './recency.ts';
 import { recordsOf } from './records.ts';
 
 const EXTENSION = '.jsonl';
@@ -13,14 +14,17 @@ export interface Found {
   path: string;
   bytes: number;
   modifiedAt: number;
+  changedAt: number;
 }
 
 export const idOf = (path: string): string => basename(path, EXTENSION);
 
-const found = (path: string): Found => {
-  const { size, mtimeMs } = statSync(path);
-  return { path, bytes: size, modifiedAt: mtimeMs };
-};
+const found = (path: string, { size, mtimeMs, ctimeMs }: Stats = statSync(path)): Found => ({
+  path,
+  bytes: size,
+  modifiedAt: mtimeMs,
+  changedAt: Math.max(mtimeMs, ctimeMs),
+});
 
 /** Every transcript in or under the paths, once each, in a fixed order. What cannot be listed is named. */
 export function findTranscripts(paths: readonly string[]): { files: Found[]; problems: string[] } {
@@ -40,7 +44,7 @@ export function findTranscripts(paths: readonly string[]): { files: Found[]; pro
           if (!entry.isFile() || entry.name.endsWith(EXTENSION)) visit(path + sep + entry.name, false);
         }
       } else if (stats.isFile() && (named || path.endsWith(EXTENSION))) {
-        files.push({ path, bytes: stats.size, modifiedAt: stats.mtimeMs });
+        files.push(found(path, stats));
       } else if (named) problems.push(`${path} is not a regular file`);
     } catch (error) {
       problems.push(messageOf(error));
@@ -65,15 +69,16 @@ function namesIn(folder: string): string[] {
   }
 }
 
-export const newestFirst = (a: Found, b: Found): number =>
-  b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1);
+export const newestFirst = (a: Found, b: Found): number => b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1);
 
-const isSessionName = (name: string): boolean => name.endsWith(EXTENSION) && !name.startsWith('agent-');
+export const isSubagentName = (name: string): boolean => name.startsWith('agent-');
+
+const isSessionName = (name: string): boolean => name.endsWith(EXTENSION) && !isSubagentName(name);
 
 export const projectFolders = (): string[] =>
   namesIn(projectsFolder()).map((name) => join(projectsFolder(), name));
 
-/** The resumable sessions directly in these folders whose ids start with the prefix, newest first. */
+/** The resumable sessions directly in these folders whose ids start with the prefix, the newest file first. */
 export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
   const sessions: Found[] = [];
   for (const folder of folders) {
@@ -89,14 +94,23 @@ export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
   return sessions.sort(newestFirst);
 }
 
-/** The client also leaves files that hold only a title or a snapshot. */
-function holdsMessages({ path }: Found): boolean {
+/** The working directory that a session began in. */
+function startedIn(path: string): unknown {
   return withFile(path, (file) => {
-    for (const line of linesOf(file)) {
-      if (recordsOf(path, line)?.some(({ record }) => record.type === 'user')) return true;
-    }
-    return false;
+    for (const line of linesOf(file))
+      for (const { record } of recordsOf(path, line) ?? []) if (record.cwd) return record.cwd;
+    return undefined;
   });
+}
+
+/** Failing the expected folder, one that another version of the client, or the user, named in another way. */
+function latestSession(expectedFolder: string): Found | undefined {
+  const [latest] = byLastMessage(sessionsIn([expectedFolder]));
+  if (latest) return latest;
+  const others = projectFolders().filter((folder) => hidesPath(basename(folder)));
+  for (const file of byLastMessage(sessionsIn(others)))
+    if (startedIn(file.path) === process.cwd()) return file;
+  return undefined;
 }
 
 export class UnknownSession extends Failure {}
@@ -111,7 +125,7 @@ export function locateSession(session: string): string {
   }
   const here = currentProjectFolder();
   if (session === 'latest') {
-    const latest = sessionsIn([here]).find(holdsMessages);
+    const latest = latestSession(here);
     if (!latest)
       throw new UnknownSession(`this folder's project has no session in ${here}; try: winnow sessions`);
     return latest.path;
@@ -140,9 +154,14 @@ export function sessionIdOf({ path, sessionId }: { path: string; sessionId: stri
  * has lost all but its ASCII letters and digits, so without `cwd` this can only rule a project out.
  */
 export function inProject(wanted: string, folder: string, cwd: string | undefined): boolean {
-  const name = slugOf(basename(folder));
-  if (wanted === '.') return name === slugOf(process.cwd()) || cwd === process.cwd();
+  const name = basename(folder);
+  if (wanted === '.') {
+    if (dashed(name) === dashed(basename(currentProjectFolder()))) return true;
+    return cwd === undefined ? hidesPath(name) : cwd === process.cwd();
+  }
   const text = wanted.toLowerCase();
-  const inName = name.toLowerCase().includes(slugOf(text));
-  return cwd === undefined ? inName : cwd.toLowerCase().includes(text) || (inName && /^[ -~]*$/.test(text));
+  const inName = dashed(name).toLowerCase().includes(dashed(text));
+  return cwd === undefined
+    ? inName || hidesPath(name)
+    : cwd.toLowerCase().includes(text) || (inName && /^[ -~]*$/.test(text));
 }

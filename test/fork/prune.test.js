@@ -183,7 +183,7 @@ describe('what is cut', () => {
   test('the report fits 80 columns, but for paths, and names what to run', async () => {
     await session({ model: BINDING });
     const { stdout, stderr } = box.run(['prune', 'latest', '--explain']);
-    expect(stderr).toBe('');
+    expect(stderr).toMatch(/^winnow: "latest" is session \S+\n$/);
     expect(stdout).toMatch(
       /Context: [\d,]+ → [\d,]+ tokens[^]*9 thinking blocks[^]*S = .* D = .* T\* = .* cold/,
     );

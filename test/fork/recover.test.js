@@ -48,7 +48,7 @@ describe('with the source deleted', () => {
   });
 
   test.each([
-    ['latest', /^winnow: no pointer "0123456789" in .*\n$/],
+    ['latest', /\nwinnow: no pointer "0123456789" in .*\n$/],
     ['missing', /^winnow: no session "missing" .*\n$/],
   ])('an unknown pointer in %s fails with one line', (session, stderr) => {
     expect(recover(session, '0123456789')).toMatchObject({

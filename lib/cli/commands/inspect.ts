@@ -6,10 +6,10 @@ import { Ledger } from '../../ledger/ledger.ts';
 import { billOf, inspectionOf } from '../../replay/inspection.ts';
 import { inspectPage } from '../../report/html/inspect-page.ts';
 import { renderInspection, type InspectReport } from '../../report/inspect.ts';
-import { findTranscripts, locateSession, sessionIdOf } from '../../transcript/locate.ts';
-import { readTranscript, type Transcript } from '../../transcript/read.ts';
+import { findTranscripts, sessionIdOf } from '../../transcript/locate.ts';
+import { NoMessages, readTranscript, type Transcript } from '../../transcript/read.ts';
 import { Repeats } from '../../transcript/repeats.ts';
-import { ledgerPath } from '../inputs.ts';
+import { chosenSession, ledgerPath } from '../inputs.ts';
 import { defineCommand, html, json, ledger, prices, SESSION, type Arguments } from '../options.ts';
 import { report, warn, warnAll } from '../output.ts';
 import { checkPagePath, writePage } from '../page.ts';
@@ -29,7 +29,7 @@ function subagentRequests({ path, requests }: Transcript): Request[] {
       for (const request of readTranscript(file.path).requests)
         if (!repeats.note(request, file.path, true)) found.push(request);
     } catch (error) {
-      warn(messageOf(error));
+      if (!(error instanceof NoMessages)) warn(messageOf(error));
     }
   }
   return found;
@@ -39,7 +39,7 @@ function runInspect(options: Options, [session]: string[]): void {
   checkPagePath(options.html);
   const models = modelsFrom(options);
   const ledger = new Ledger(ledgerPath(options));
-  const transcript = readTranscript(locateSession(session!));
+  const transcript = readTranscript(chosenSession(session!));
   warnAll(transcript.warnings);
   for (const conversation of transcript.conversations)
     applyLedger(conversation, ledger, sessionIdOf(transcript));

@@ -12,9 +12,8 @@ import { PRUNE_DEFAULTS } from '../../policy/pruner.ts';
 import { decide, noCut, type Intent } from '../../policy/resume.ts';
 import { plain } from '../../report/format.ts';
 import { renderPrune, type PruneReport } from '../../report/prune.ts';
-import { locateSession } from '../../transcript/locate.ts';
 import { readOpenTranscript } from '../../transcript/read.ts';
-import { ledgerPath } from '../inputs.ts';
+import { chosenSession, ledgerPath } from '../inputs.ts';
 import {
   defineCommand,
   file,
@@ -132,7 +131,7 @@ function pruneFile(file: OpenFile, options: Options): PruneReport {
 
 function runPrune(options: Options, [session]: string[]): number {
   checkOptions(options);
-  const outcome = withFile(locateSession(session!), (file) => pruneFile(file, options));
+  const outcome = withFile(chosenSession(session!), (file) => pruneFile(file, options));
   const { refusal, fork, source } = outcome;
   if (!options.printId) {
     report(options.json, outcome, () =>

@@ -2,6 +2,7 @@ import { badUsage } from '../../base/errors.ts';
 import { defaultLedgerPath } from '../../base/paths.ts';
 import { recover as recoverText } from '../../fork/recover.ts';
 import { plainLines } from '../../report/format.ts';
+import { chosenSession } from '../inputs.ts';
 import { defineCommand, ledger, SESSION, valued } from '../options.ts';
 import { write } from '../output.ts';
 import type { Parse } from '../values.ts';
@@ -22,7 +23,7 @@ export const recover = defineCommand({
   options: { lines: valued('Only these lines of it, such as 1-200', lineRange), ledger },
   examples: ['recover latest 5d1e07c3a9', 'recover 1c38adc0 5d1e07c3a9 --lines 1-200'],
   run({ lines, ledger = defaultLedgerPath() }, [session, pointer]) {
-    let text = recoverText(session!, pointer!, ledger);
+    let text = recoverText(session!, pointer!, ledger, chosenSession);
     if (lines) {
       const all = text.split(/(?<=\n)/);
       if (lines.first > all.length)

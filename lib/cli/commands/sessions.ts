@@ -1,7 +1,6 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { Failure, messageOf } from '../../base/errors.ts';
 import { projectsFolder } from '../../base/paths.ts';
-import { Models } from '../../cost/models.ts';
 import { openTurn } from '../../engine/conversation.ts';
 import { runningPid } from '../../fork/running.ts';
 import { asResumed, type Surroundings } from '../../fork/session.ts';
@@ -12,19 +11,27 @@ import { wouldFree } from '../../policy/resume.ts';
 import { renderSessionList, type SessionSummary } from '../../report/sessions.ts';
 import {
   inProject,
-  newestFirst,
+  isSubagentName,
   projectFolders,
   sessionIdOf,
   sessionsIn,
   type Found,
 } from '../../transcript/locate.ts';
-import { NotATranscript, readTranscript } from '../../transcript/read.ts';
+import { readTranscript } from '../../transcript/read.ts';
+import { byLastMessage } from '../../transcript/recency.ts';
 import { ledgerPath, transcriptsIn } from '../inputs.ts';
-import { defineCommand, json, ledger, project, valued, type Arguments } from '../options.ts';
+import { defineCommand, json, ledger, prices, project, valued, type Arguments } from '../options.ts';
 import { report, warn } from '../output.ts';
+import { modelsFrom } from '../pricing.ts';
 import * as values from '../values.ts';
 
-const options = { limit: valued('How many to list (10)', values.positiveCount), project, ledger, json };
+const options = {
+  limit: valued('How many to list (10)', values.positiveCount),
+  project,
+  ledger,
+  prices,
+  json,
+};
 
 type Options = Arguments<typeof options>;
 
@@ -52,22 +59,26 @@ function summarise(
   };
 }
 
-/** Only the newest files are read, so the time hardly depends on how many there are. */
+/** Only the sessions that are listed are read in full, so the time hardly depends on how many there are. */
 function runSessions(options: Options, paths: string[]): void {
   const { limit = 10, project } = options;
-  const surroundings = { models: new Models(), ledger: new Ledger(ledgerPath(options)), now: Date.now() };
-  const files =
-    paths.length > 0 ? transcriptsIn(paths).files.sort(newestFirst) : sessionsIn(projectFolders());
+  const surroundings = {
+    models: modelsFrom(options),
+    ledger: new Ledger(ledgerPath(options)),
+    now: Date.now(),
+  };
+  const files = (paths.length > 0 ? transcriptsIn(paths).files : sessionsIn(projectFolders())).filter(
+    ({ path }) =>
+      !isSubagentName(basename(path)) &&
+      (project === undefined || inProject(project, dirname(path), undefined)),
+  );
   const sessions: SessionSummary[] = [];
-  for (const file of files) {
-    if (sessions.length === limit) break;
-    if (project !== undefined && !inProject(project, dirname(file.path), undefined)) continue;
+  for (const file of byLastMessage(files)) {
     try {
       const summary = summarise(file, surroundings, project);
-      if (summary) sessions.push(summary);
+      if (summary && sessions.push(summary) === limit) break;
     } catch (error) {
-      // The client leaves files with no messages in them.
-      if (!(error instanceof NotATranscript)) warn(messageOf(error));
+      warn(messageOf(error));
     }
   }
   if (sessions.length === 0) {
@@ -75,7 +86,6 @@ function runSessions(options: Options, paths: string[]): void {
       `no sessions in ${paths.join(', ') || projectsFolder()}${project ? ` match --project ${project}` : ''}`,
     );
   }
-  sessions.sort((a, b) => a.ageMs - b.ageMs);
   report(options.json, { sessions }, () => renderSessionList(sessions));
 }
 
