@@ -13,6 +13,10 @@ interface Sized {
   bytes: number;
   /** Where it came from: a transcript's line, or a request's message. */
   origin: number;
+  /** The uuid of the record that first held it; '' on the wire. */
+  record: string;
+  /** Tells it from the other blocks of that record, if there are any. */
+  part?: number;
   /** A handle on its distinctive words, where the reader was asked for them. */
   words: number;
 }

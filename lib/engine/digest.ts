@@ -89,7 +89,7 @@ export class Digester {
   attachment(type: string, value: unknown, origin: number): Attachment {
     const texts = stringsIn(value);
     const bytes = sumOf(texts, (text) => Buffer.byteLength(text));
-    return { kind: 'attachment', bytes, origin, words: this.words?.scan(texts) ?? -1, type };
+    return { kind: 'attachment', bytes, origin, record: '', words: this.words?.scan(texts) ?? -1, type };
   }
 
   private text(text: string, origin: number, speaker: Speaker): Text | Attachment {
@@ -99,11 +99,17 @@ export class Digester {
       if (type || speaker === 'client') return this.attachment(type ?? 'skill', text, origin);
     }
     const kind = speaker === 'user' ? 'prompt' : speaker === 'model' ? 'text' : 'summary';
-    return { kind, bytes: Buffer.byteLength(text), origin, words: this.words?.scan([text]) ?? -1 };
+    return {
+      kind,
+      bytes: Buffer.byteLength(text),
+      origin,
+      record: '',
+      words: this.words?.scan([text]) ?? -1,
+    };
   }
 
   private block(block: Json, origin: number, speaker: Speaker): Block {
-    if (isMedia(block)) return { kind: 'image', bytes: MEDIA_BYTES, origin, words: -1 };
+    if (isMedia(block)) return { kind: 'image', bytes: MEDIA_BYTES, origin, record: '', words: -1 };
     switch (block.type) {
       case 'text':
         return this.text(stringOf(block.text) ?? '', origin, speaker);
@@ -118,6 +124,7 @@ export class Digester {
           kind: 'thinking',
           bytes,
           origin,
+          record: '',
           words: -1,
           id: thinkingId(block),
           signatureBytes: signatureOf(block).length,
@@ -140,6 +147,7 @@ export class Digester {
         FIELD_BYTES * Object.keys(input).length +
         sumOf(texts, (text) => Buffer.byteLength(text)),
       origin,
+      record: '',
       words: this.words?.scan(texts) ?? -1,
       id: stringOf(block.id) ?? '',
       tool,
@@ -165,6 +173,7 @@ export class Digester {
       kind: 'output',
       bytes: Buffer.byteLength(text),
       origin,
+      record: '',
       words: this.words?.scan([text]) ?? -1,
       callId: call?.id ?? callId,
       form: onlyText ? formOf(text) : 'mixed',

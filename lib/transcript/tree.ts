@@ -4,6 +4,7 @@ import { objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
 import { appended } from '../base/lists.ts';
 import type { Block, Compaction, Request } from '../engine/conversation.ts';
 import type { Digester } from '../engine/digest.ts';
+import { placeBlocks } from '../engine/record-pointer.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
 
 /** The records of one response. */
@@ -102,6 +103,7 @@ export class Thread {
     const copy = this.byUuid.get(node.uuid);
     node.response = record.type === 'assistant' ? copy?.response : undefined;
     this.describe(node, record, request);
+    placeBlocks(node.blocks, node.uuid);
 
     if (copy) {
       const lines = this.earlierCopies.get(copy.line) ?? [];
