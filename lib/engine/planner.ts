@@ -28,6 +28,8 @@ export interface Cut {
 /** Works each rule out once for a conversation, however many policies ask. */
 export class Planner {
   readonly referents: Map<Result, Result[]>;
+  /** Results that no rule may take, for a reason that the conversation does not show. Fill it before any planning. */
+  readonly withheld = new Set<Result>();
   private readonly results: readonly Result[];
   private readonly shown: readonly Result[];
   private readonly clearedAt: Map<Block, number>;
@@ -57,7 +59,8 @@ export class Planner {
       for (const result of this.results) {
         let marked = NEVER;
         for (const turns of marks) marked = Math.min(marked, turns[result.index]!);
-        if (marked === NEVER || standingGuard(result, selection.minBytes)) continue;
+        if (marked === NEVER || this.withheld.has(result) || standingGuard(result, selection.minBytes))
+          continue;
         const from = Math.max(marked, leavesTail(this.results, result, selection.keepLast));
         const until = this.untouchableFrom(result);
         if (from < until) candidates.push({ result, from, until });

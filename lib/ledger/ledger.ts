@@ -14,6 +14,7 @@ export class Ledger {
   readonly decisions = new Decisions();
   private bytesRead = 0;
   private endsInNewline = true;
+  private unwritten: Entry[] = [];
 
   /** Reads the file, if there is one. */
   constructor(path: string) {
@@ -49,11 +50,27 @@ export class Ledger {
 
   /** One write, so that lines from several proxies never interleave. */
   append(entries: readonly Entry[]): void {
-    if (entries.length === 0) return;
+    if (entries.length + this.unwritten.length === 0) return;
     this.refresh();
-    const lines = entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
-    appendFileSync(this.path, this.endsInNewline ? lines : `\n${lines}`, { mode: 0o600 });
-    this.refresh();
+    const lines = [...this.unwritten, ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join('');
+    try {
+      appendFileSync(this.path, this.endsInNewline ? lines : `\n${lines}`, { mode: 0o600 });
+      this.unwritten = [];
+    } finally {
+      // On a full disk some of the lines may have got there, and those count.
+      this.refresh();
+    }
+  }
+
+  /** For what is so whether or not it can be written. It takes effect at once, and goes out ahead of the next lines. */
+  note(entries: readonly Entry[]): void {
+    try {
+      this.append(entries);
+    } catch (error) {
+      for (const entry of entries) this.decisions.absorb(entry);
+      this.unwritten.push(...entries);
+      throw error;
+    }
   }
 
   /** Even the first line may be torn. */

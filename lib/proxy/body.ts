@@ -1,6 +1,7 @@
 // A Messages request as a conversation, and back to bytes.
 
 import { isUtf8 } from 'node:buffer';
+import { isDeepStrictEqual } from 'node:util';
 import { isObject, listOf, objectOf, stringifyExact, stringOf, type Json } from '../base/json.ts';
 import { sumOf } from '../base/lists.ts';
 import { ConversationBuilder } from '../engine/builder.ts';
@@ -24,17 +25,6 @@ export const blocksIn = (message: Json): Json[] => listOf(message.content).filte
 function copyOf(holder: Json): Json {
   if (!Array.isArray(holder.content)) return { ...holder };
   return { ...holder, content: listOf(holder.content).map((item) => (isObject(item) ? copyOf(item) : item)) };
-}
-
-function isUnchanged(copy: unknown, original: unknown): boolean {
-  if (copy === original) return true;
-  if (Array.isArray(copy) && Array.isArray(original))
-    return copy.length === original.length && copy.every((item, index) => isUnchanged(item, original[index]));
-  if (!isObject(copy) || !isObject(original)) return false;
-  const keys = Object.keys(copy);
-  return (
-    keys.length === Object.keys(original).length && keys.every((key) => isUnchanged(copy[key], original[key]))
-  );
 }
 
 function systemBytes({ system, tools }: Json): number {
@@ -86,7 +76,7 @@ export function writeBody({ json, messages, received }: Body, omitted: ReadonlyS
   const items = messages.flatMap((message, index) => {
     if (omitted.has(message)) return [];
     const { value, bytes } = received[index]!;
-    return [comma, isUnchanged(message, value) ? bytes : Buffer.from(stringifyExact(message))];
+    return [comma, isDeepStrictEqual(message, value) ? bytes : Buffer.from(stringifyExact(message))];
   });
   const members = Object.entries(json).flatMap(([key, value]) =>
     key === 'messages'

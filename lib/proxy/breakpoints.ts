@@ -17,6 +17,8 @@ interface Mark {
 const isMarked = (holder: unknown): holder is { cache_control: Json } =>
   isObject(holder) && isObject(holder.cache_control);
 
+const canHoldMark = (block: Json): boolean => !isThinking(block) && block.text !== '';
+
 export class Breakpoints {
   private readonly body: Body;
   /** Those in the messages, in order. A top-level one stands on the last block. */
@@ -65,7 +67,11 @@ export class Breakpoints {
     // The TTL of the one after it keeps 1-hour breakpoints ahead of 5-minute ones.
     const control = next.holder.cache_control;
     if (this.fixed + this.marks.length >= MAX_BREAKPOINTS) this.remove(this.marks[0]!);
-    this.place(message, control);
+    // The entry that we are after may end in a system message. From just past it, the API looks back to it.
+    const { messages } = this.body;
+    const past = messages[message - 1]?.role === 'system' && blocksIn(messages[message]!).find(canHoldMark);
+    if (past) this.mark(past, message, control);
+    else this.place(message, control);
   }
 
   /** At most how many look-back positions lie between the start of a message and the last breakpoint. */
@@ -79,18 +85,21 @@ export class Breakpoints {
     this.marks = this.marks.filter((other) => other !== mark);
   }
 
-  /** Marks the last block before a message that can hold a mark. */
+  /** Marks the last block before a message that can hold a mark. Some upstreams refuse one on a system message. */
   private place(before: number, control: unknown): void {
     for (let message = before - 1; message >= 0; message--) {
       const value = this.body.messages[message]!;
+      if (value.role === 'system') continue;
       if (typeof value.content === 'string' && value.content !== '')
         value.content = [{ type: 'text', text: value.content }];
-      const holder = blocksIn(value).findLast((block) => !isThinking(block) && block.text !== '');
-      if (!holder) continue;
-      if (isMarked(holder)) return;
-      holder.cache_control = control;
-      this.marks = [...this.marks, { holder, message }].sort((a, b) => a.message - b.message);
-      return;
+      const holder = blocksIn(value).findLast(canHoldMark);
+      if (holder) return this.mark(holder, message, control);
     }
+  }
+
+  private mark(holder: Json, message: number, control: unknown): void {
+    if (isMarked(holder)) return;
+    holder.cache_control = control;
+    this.marks = [...this.marks, { holder, message }].sort((a, b) => a.message - b.message);
   }
 }

@@ -28,11 +28,14 @@ export class History {
   private readonly removedBefore: number;
   private readonly thinkingBefore: Set<number>;
 
-  /** Replays the decisions into `edits`, begins the open turn, and settles the last turn's batch. */
+  /**
+   * Replays the decisions into `edits`, begins the open turn, and settles the last turn's batch.
+   * What the planner withholds stays.
+   */
   constructor(edits: Edits, decisions: Decisions, identity: Identity) {
     this.edits = edits;
     this.identity = identity;
-    const { conversation } = edits.layout;
+    const { conversation, planner } = edits.layout;
     const open = conversation.turns.length - 1;
     const previous: Cut[] = [];
     const unsettled: Cut[] = [];
@@ -58,7 +61,7 @@ export class History {
         edits.dropThinking(turn);
     }
 
-    edits.deferred = unsettled;
+    edits.deferred = unsettled.filter(({ result }) => !planner.withheld.has(result));
     edits.begin(open);
     settleDeferred(edits);
     edits.awaiting = previous;
@@ -98,6 +101,11 @@ export class History {
     if (this.repeated.size > 0) edits.deferred = [...this.repeated.keys()];
     else entries.push(...edits.deferred.map((cut) => about('defer', cut)));
     return entries;
+  }
+
+  /** The results that become pointers with this request. */
+  get newlyRemoved(): Result[] {
+    return this.edits.removed.flatMap(({ result }) => (this.recorded.has(result) ? [] : result));
   }
 
   pointers(): Map<Result, Pointer> {

@@ -1,6 +1,7 @@
 // Splits a request into its messages. A request mostly repeats the last one, so only what is new is parsed.
 
 import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { isObject, parseExact, type Json } from '../base/json.ts';
 import type { Block } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
@@ -34,8 +35,12 @@ const MAX_PARSED_BYTES = 16 * 2 ** 20;
 
 export class MessageReader {
   private readonly withWords: boolean;
-  /** By first message, the least recently used first. */
-  private readonly known = new Map<string, Known>();
+  /** By first message. */
+  private readonly known = new LRUCache<string, Known>({
+    max: MAX_CONVERSATIONS,
+    maxSize: MAX_PARSED_BYTES,
+    sizeCalculation: ({ parsedBytes }) => parsedBytes,
+  });
 
   constructor(withWords: boolean) {
     this.withWords = withWords;
@@ -78,16 +83,7 @@ export class MessageReader {
     } while (hasMore(bytes, end));
 
     const rest = parseExact(bytes.toString('utf8', 0, start) + bytes.toString('utf8', end));
-    this.remember(key, { messages, digester, parsedBytes });
+    this.known.set(key, { messages, digester, parsedBytes });
     return { rest, messages, words: digester.words };
-  }
-
-  private remember(key: string, known: Known): void {
-    this.known.set(key, known);
-    let [count, total] = [0, 0];
-    for (const [other, { parsedBytes }] of [...this.known].reverse()) {
-      total += parsedBytes;
-      if (++count > MAX_CONVERSATIONS || total > MAX_PARSED_BYTES) this.known.delete(other);
-    }
   }
 }

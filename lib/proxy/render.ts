@@ -11,6 +11,9 @@ import type { Edits } from '../policy/edits.ts';
 import { blocksIn, writeBody, type Body } from './body.ts';
 import type { Breakpoints } from './breakpoints.ts';
 
+/** Later thinking may be signed over it, so its wording is part of the ledger's format. */
+const EMPTIED_REPLY = '[winnow: thinking cut]';
+
 const pairing = (messages: Json[]): string => pairingOf(messages.flatMap(blocksIn));
 
 function rewriteResult(
@@ -26,6 +29,26 @@ function rewriteResult(
     .findLast(({ cache_control: control }) => control);
   block.content = replaceOutput(block.content, rewrite(splitContent(block.content).text));
   if (inner) block.cache_control ??= inner.cache_control;
+}
+
+/** Returns the messages that this leaves empty, which have to be left out. */
+function removeThinking({ messages, conversation }: Body, turns: Iterable<number>): Set<Json> {
+  const emptied = new Set<Json>();
+  for (const turn of turns) {
+    const origins = [...new Set(conversation.turns[turn]!.reply.map(({ origin }) => origin))];
+    const reply = origins.map((origin) => messages[origin]!);
+    for (const message of reply) {
+      if (!Array.isArray(message.content)) continue;
+      message.content = message.content.filter((block) => !isThinking(block));
+      if (listOf(message.content).length === 0) emptied.add(message);
+    }
+    // The API wants a reply after a system message, so there the turn stays.
+    if (messages[origins[0]! - 1]?.role === 'system' && reply.every((message) => emptied.has(message))) {
+      reply[0]!.content = [{ type: 'text', text: EMPTIED_REPLY }];
+      emptied.delete(reply[0]!);
+    }
+  }
+  return emptied;
 }
 
 function placeBreakpoints({ inputStarts, conversation }: Body, breakpoints: Breakpoints, edits: Edits): void {
@@ -47,18 +70,10 @@ export function renderBody(
   edits: Edits,
   pointers: Map<Result, Pointer>,
 ): Buffer {
-  const { messages, conversation } = body;
+  const { messages } = body;
   const before = pairing(messages);
 
-  const emptied = new Set<Json>();
-  for (const turn of edits.thinkingGone) {
-    for (const origin of new Set(conversation.turns[turn]!.reply.map((block) => block.origin))) {
-      const message = messages[origin]!;
-      if (!Array.isArray(message.content)) continue;
-      message.content = message.content.filter((block) => !isThinking(block));
-      if (listOf(message.content).length === 0) emptied.add(message);
-    }
-  }
+  const emptied = removeThinking(body, edits.thinkingGone);
   placeBreakpoints(body, breakpoints, edits);
   for (const [result, pointer] of pointers) rewriteResult(body, result, () => pointerText(pointer));
   for (const stub of edits.layout.planner.referents.keys()) {

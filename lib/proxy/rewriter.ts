@@ -2,9 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../base/errors.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import type { Models } from '../cost/models.ts';
-import { NEVER, openTurn } from '../engine/conversation.ts';
+import { NEVER, openTurn, type Result } from '../engine/conversation.ts';
 import { conversationKey, entryFor, type Entry, type Identity, type LedgerEvent } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { auto } from '../policy/auto.ts';
@@ -17,7 +19,9 @@ import { Breakpoints } from './breakpoints.ts';
 import { History } from './history.ts';
 import { identityOf } from './identity.ts';
 import { MessageReader } from './messages.ts';
+import { lastSeenTurn, type Recent } from './recent.ts';
 import { renderBody } from './render.ts';
+import { Transcripts } from './transcripts.ts';
 
 export interface RewriterOptions {
   ledger: Ledger;
@@ -26,30 +30,44 @@ export interface RewriterOptions {
   allowBound: boolean;
   offSwitch: string;
   now: () => number;
+  /** The client's files, unless a test or a benchmark stands in for them. */
+  transcripts?: Pick<Transcripts, 'isKept' | 'lacking'>;
   /** Called for each request on a model that binds thinking. */
   onBound: (model: string) => void;
 }
 
 export interface Rewrite {
-  bytes: Buffer;
+  /** Undefined if the original should go. */
+  bytes: Buffer | undefined;
+  /** Why less was cut than might have been. */
+  warnings: string[];
   /** Whether thinking may be signed over our edits, so that the API would refuse the original for that alone. */
   signed: boolean;
   /** The API took it. */
   accepted: (requestId: string | undefined) => void;
+  /** Its reply then ended in an error, so the model may never have read it. */
+  broke: () => void;
   /** The API refused it but took the original. Returns the session that is now left alone. */
   bypass: () => string;
 }
 
-/** What a conversation's last request was. Losing it costs one warm cut at most, so it is not in the ledger. */
-interface Recent {
-  turn: number;
-  model: string;
+/** One request, and what is known about it. */
+interface Incoming {
+  body: Body;
+  identity: Identity;
+  now: number;
+  recent: Recent | undefined;
+  breakpoints: Breakpoints;
   ttl: Ttl | undefined;
-  sentAt: number;
-  anchor: number;
-  /** The decisions made on this turn, and how many of its tries have a receipt for them. */
+  /** When the conversation's last request went out; NaN if unknown. */
+  previousAt: number;
+}
+
+interface Plan {
+  edits: Edits;
+  history: History;
+  /** What the ledger must hold before the plan takes effect. */
   decided: Entry[];
-  receipts: number;
 }
 
 const MAX_RECENT = 1000;
@@ -59,94 +77,166 @@ const MAX_RECEIPTS = 3;
 export class Rewriter {
   private readonly options: RewriterOptions;
   private readonly reader: MessageReader;
-  private readonly recent = new Map<string, Recent>();
+  private readonly transcripts: NonNullable<RewriterOptions['transcripts']>;
+  private readonly recent = new LRUCache<string, Recent>({ max: MAX_RECENT });
+  private readonly warned = new LRUCache<string, true>({ max: MAX_RECENT });
+  private readonly warnings: string[] = [];
 
   constructor(options: RewriterOptions) {
     this.options = options;
     this.reader = new MessageReader(options.policy === 'auto');
+    this.transcripts = options.transcripts ?? new Transcripts();
   }
 
-  /** Undefined if the original should go. */
+  /** Undefined for a request that is none of the filter's business. */
   rewrite(bytes: Buffer, headers: IncomingHttpHeaders): Rewrite | undefined {
     const { ledger, models, policy, allowBound, onBound } = this.options;
     const body = readBody(bytes, this.reader);
-    if (!body || body.conversation.results.length === 0) return undefined;
+    const first = body?.conversation.results[0];
+    if (!body || !first) return undefined;
     const now = this.options.now();
     const identity = identityOf(headers, body);
     const binds = models.get(body.model).bindsThinking;
     if (binds) onBound(body.model);
-    const mayDecide = allowBound || !binds;
     if (!this.admits(body, identity, binds, now)) return undefined;
 
     const turn = body.conversation.turns.length - 1;
-    const key = conversationKey(identity) + body.conversation.results[0]!.call.id;
+    const key = conversationKey(identity) + first.call.id + first.output.trimmedSha256;
     const last = this.recent.get(key);
     // If requests went some other way since, what we remember says nothing of the cache.
     const recent = last && turn <= last.turn + 1 ? last : undefined;
     const retried = recent?.turn === turn ? recent : undefined;
     const breakpoints = new Breakpoints(body);
     const ttl = breakpoints.ttlOver(turn);
-    const edits = new Edits(this.layoutOf(body, identity, { now, ttl, recent }));
-    const history = new History(edits, ledger.decisions, identity);
+    const previousAt =
+      recent?.sentAt ?? (policy === 'auto' && !identity.agent ? lastResponseAt(identity.session) : NaN);
+    const incoming = { body, identity, now, recent, breakpoints, ttl, previousAt };
 
-    if (mayDecide && ttl) {
-      if (recent?.turn === turn - 1 && breakpoints.hasSpare) edits.lastAnchor = recent.anchor;
-      (policy === 'auto' ? auto : filter)(edits)();
-      if (retried && edits.cuts === 0) edits.anchor = retried.anchor;
-    }
-    const decided = history.conclude(now);
+    let plan = this.recoverablePlan(incoming, allowBound || !binds);
+    if (!this.record(() => ledger.append(plan.decided))) plan = this.standingPlan(incoming);
+    const { edits, history, decided } = plan;
     const edited = edits.removed.length + edits.thinkingGone.size > 0;
     const unchanged =
       !edited && edits.deferred.length + edits.awaiting.length === 0 && edits.anchor === NEVER;
     const rewritten = unchanged ? undefined : renderBody(body, breakpoints, edits, history.pointers());
-    ledger.append(decided);
 
-    const current = {
+    // After a rewind the same turn may hold other results, so the ledger has the last word on what is deferred.
+    const deferrals = [...history.repeated.values()].filter(({ event }) => event === 'defer');
+    const carried = retried
+      ? [...retried.decided.filter(({ event }) => event !== 'defer'), ...deferrals]
+      : history.repeated.values();
+    const awaitsReceipt = deferrals.some((entry) => !ledger.decisions.wasAccepted(entry));
+    const current: Recent = {
       turn,
       model: body.model,
       ttl: ttl ?? recent?.ttl,
       sentAt: now,
       anchor: edits.anchor,
-      decided: [...(retried?.decided ?? history.repeated.values()), ...decided],
-      receipts: decided.length > 0 ? 0 : (retried?.receipts ?? 0),
+      decided: [...carried, ...decided],
+      receipts: decided.length > 0 || awaitsReceipt ? 0 : (retried?.receipts ?? 0),
+      answer: 'none',
+      seenBefore: lastSeenTurn(body.conversation, recent),
     };
-    this.remember(key, current);
-    return rewritten && this.outcome(rewritten, binds && edited, identity, current);
+    this.recent.set(key, current);
+    return this.outcome(rewritten, binds && edited, identity, current);
+  }
+
+  /** The policy's plan, less whatever the model has not seen or `recover` could not bring back. */
+  private recoverablePlan(incoming: Incoming, mayDecide: boolean): Plan {
+    const { identity, body } = incoming;
+    const withheld = this.unseen(incoming);
+    for (;;) {
+      const plan = this.plan(incoming, withheld, mayDecide);
+      const { newlyRemoved } = plan.history;
+      if (newlyRemoved.length === 0 && !plan.decided.some(({ event }) => event === 'defer')) return plan;
+      const isKept = this.transcripts.isKept(identity);
+      const lacking = isKept ? this.transcripts.lacking(identity, newlyRemoved) : body.conversation.results;
+      if (lacking.length === 0) return plan;
+      this.warnOnce(
+        `results of session ${identity.session} stay whole where its transcript cannot be found or does not hold them, ` +
+          'because winnow recover could not bring them back; check that the client saves sessions under the same CLAUDE_CONFIG_DIR',
+      );
+      if (!isKept) return this.plan(incoming, lacking, false);
+      withheld.push(...lacking);
+    }
+  }
+
+  /** Only what the ledger already holds. */
+  private standingPlan(incoming: Incoming): Plan {
+    return { ...this.plan(incoming, incoming.body.conversation.results, false), decided: [] };
+  }
+
+  private plan(incoming: Incoming, withheld: readonly Result[], mayDecide: boolean): Plan {
+    const { identity, now, recent, ttl, breakpoints, body } = incoming;
+    const turn = body.conversation.turns.length - 1;
+    const edits = new Edits(this.layoutOf(incoming));
+    for (const result of withheld) edits.layout.planner.withheld.add(result);
+    const history = new History(edits, this.options.ledger.decisions, identity);
+    if (mayDecide && ttl) {
+      if (recent?.turn === turn - 1 && breakpoints.hasSpare) edits.lastAnchor = recent.anchor;
+      (this.options.policy === 'auto' ? auto : filter)(edits)();
+      if (recent?.turn === turn && edits.cuts === 0) edits.anchor = recent.anchor;
+    }
+    return { edits, history, decided: history.conclude(now) };
+  }
+
+  /** Earlier results that no accepted request has held. A deferral's receipt shows that even after a restart. */
+  private unseen({ body: { conversation }, identity, recent }: Incoming): Result[] {
+    const { decisions } = this.options.ledger;
+    const previous = conversation.turns.length - 2;
+    const lastSeen = lastSeenTurn(conversation, recent);
+    return conversation.results.filter((result) => {
+      const entry = result.turn === previous ? decisions.on(result, identity) : undefined;
+      if (entry?.event === 'defer') return !decisions.wasAccepted(entry) || recent?.answer === 'broken';
+      return result.turn > lastSeen && result.turn <= previous;
+    });
+  }
+
+  /** False if the ledger failed. That must not cost a request the pointers that already stand. */
+  private record(action: () => void): boolean {
+    try {
+      action();
+      return true;
+    } catch (error) {
+      this.warnOnce(`the ledger cannot be used, so nothing new is cut until it can: ${messageOf(error)}`);
+      return false;
+    }
+  }
+
+  private warnOnce(warning: string): void {
+    if (!this.warned.has(warning)) this.warnings.push(warning);
+    this.warned.set(warning, true);
   }
 
   /** Whether to go on with a request. Notes in the ledger what changes which decisions stand. */
   private admits({ conversation }: Body, identity: Identity, binds: boolean, now: number): boolean {
     const { ledger, offSwitch, allowBound } = this.options;
-    ledger.refresh();
-    const standing = ledger.decisions.standingOf(identity);
-    if (standing?.bypassed) return false;
-    const held = conversation.results.flatMap((result) => ledger.decisions.on(result, identity) ?? []);
-    const bound = held.some((entry) => entry.bound);
+    this.record(() => ledger.refresh());
+    const state = ledger.decisions.standingOf(identity);
+    if (state?.bypassed) return false;
+    const decided = conversation.results.flatMap((result) => ledger.decisions.on(result, identity) ?? []);
+    const bound = decided.some((entry) => entry.bound);
     const off = existsSync(offSwitch);
     // Thinking may already be signed over our pointers, and then leaving them out is what would do harm.
     const wanted = !off && (allowBound || !binds || bound);
 
     const events: LedgerEvent[] = [];
-    if (!standing && (wanted || held.length > 0)) events.push('start');
+    if (!state && (wanted || decided.length > 0)) events.push('start');
     // Thinking made from here on is signed over the originals, so those pointers can never come back.
     if (off && bound) events.push('reset');
-    else if (binds && held.some((entry) => !entry.bound)) events.push('switch');
-    if ((standing || held.length > 0) && (standing?.paused ?? false) !== off)
+    else if (binds && decided.some((entry) => !entry.bound)) events.push('switch');
+    if ((state || decided.length > 0) && (state?.paused ?? false) !== off)
       events.push(off ? 'pause' : 'resume');
-    ledger.append(events.map((event) => entryFor(event, identity, now)));
+    this.record(() => ledger.note(events.map((event) => entryFor(event, identity, now))));
     return wanted;
   }
 
   /** A body has no times and only today's model, so what a policy needs of the past is filled in. */
-  private layoutOf(
-    { conversation }: Body,
-    { session, agent }: Identity,
-    { now, ttl, recent }: { now: number; ttl: Ttl | undefined; recent: Recent | undefined },
-  ): Layout {
-    const { models, policy } = this.options;
+  private layoutOf({ body: { conversation }, now, ttl, recent, previousAt }: Incoming): Layout {
+    const { models } = this.options;
     const open = openTurn(conversation);
     open.sentAt = now;
-    open.previousAt = recent?.sentAt ?? (policy === 'auto' && !agent ? lastResponseAt(session) : NaN);
+    open.previousAt = previousAt;
     open.ttl = ttl;
     conversation.turns[0]!.ttl = recent?.ttl ?? ttl;
     conversation.turns.at(-2)!.model = recent?.model ?? open.model;
@@ -158,25 +248,27 @@ export class Rewriter {
   }
 
   /** Made apart from `rewrite`, so that a long stream does not keep the parsed body alive. */
-  private outcome(bytes: Buffer, signed: boolean, identity: Identity, current: Recent): Rewrite {
+  private outcome(bytes: Buffer | undefined, signed: boolean, identity: Identity, current: Recent): Rewrite {
     const { ledger, now } = this.options;
     return {
       bytes,
       signed,
+      warnings: this.warnings.splice(0),
       accepted: (requestId) => {
-        if (!requestId || current.receipts++ >= MAX_RECEIPTS) return;
-        ledger.append(current.decided.map((entry) => ({ ...entry, request_id: requestId })));
+        current.answer = 'accepted';
+        // Without request ids, a second receipt would say nothing new.
+        if (current.receipts++ >= (requestId ? MAX_RECEIPTS : 1)) return;
+        this.record(() =>
+          ledger.append(
+            current.decided.map((entry) => ({ ...entry, accepted: true, request_id: requestId })),
+          ),
+        );
       },
+      broke: () => void (current.answer = 'broken'),
       bypass: () => {
-        ledger.append([entryFor('bypass', identity, now())]);
+        ledger.note([entryFor('bypass', identity, now())]);
         return identity.session;
       },
     };
-  }
-
-  private remember(key: string, recent: Recent): void {
-    this.recent.delete(key);
-    this.recent.set(key, recent);
-    if (this.recent.size > MAX_RECENT) this.recent.delete(this.recent.keys().next().value!);
   }
 }

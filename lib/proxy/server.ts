@@ -79,7 +79,10 @@ async function receive(request: IncomingMessage): Promise<Buffer | Readable> {
 }
 
 type Send = (body: Buffer | Readable) => Promise<Dispatcher.ResponseData>;
-type Answer = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers'> & { body: Readable };
+type Answer = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers'> & {
+  body: Readable;
+  onBroken?: () => void;
+};
 
 /** Our own trouble is reported, and the request goes on. */
 function attempt<T>({ warn }: ProxyOptions, what: string, action: () => T): T | undefined {
@@ -99,12 +102,13 @@ async function sendRewritten(
   original: Buffer,
   options: ProxyOptions,
 ): Promise<Answer> {
-  const first = await send(rewrite.bytes);
+  for (const warning of rewrite.warnings) options.warn(warning);
+  const first = await send(rewrite.bytes ?? original);
   if (first.statusCode < 300) {
-    const requestId = stringOf(first.headers['request-id']);
-    attempt(options, 'the ledger was not written', () => rewrite.accepted(requestId));
+    rewrite.accepted(stringOf(first.headers['request-id']));
+    return { ...first, onBroken: rewrite.broke };
   }
-  if (first.statusCode !== 400) return first;
+  if (first.statusCode !== 400 || !rewrite.bytes) return first;
 
   const refusal = await buffer(first.body);
   const second = await send(original);
@@ -147,6 +151,16 @@ async function ask(request: IncomingMessage, signal: AbortSignal, options: Proxy
   return isReadable && rewrite ? sendRewritten(send, rewrite, original, options) : send(original);
 }
 
+/** The API can still fail after its 200, by an error event or by hanging up. */
+function watchStream(body: Readable, onBroken: () => void): void {
+  let tail = '';
+  body.once('error', onBroken).on('data', (chunk: Buffer) => {
+    const text = tail + chunk.toString('latin1');
+    if (/(?:^|\n)event: ?error/.test(text)) onBroken();
+    tail = text.slice(-16);
+  });
+}
+
 async function relay(
   request: IncomingMessage,
   response: ServerResponse,
@@ -158,7 +172,9 @@ async function relay(
   response.sendDate = false;
   response.writeHead(answer.statusCode, endToEnd(answer.headers));
   response.flushHeaders();
-  await pipeline(answer.body, response);
+  const relayed = pipeline(answer.body, response);
+  if (answer.onBroken) watchStream(answer.body, answer.onBroken);
+  await relayed;
 }
 
 export async function startProxy(options: ProxyOptions): Promise<Proxy> {

@@ -38,6 +38,7 @@ async function compare(script, home, { Models, Ledger, Rewriter, startProxy, dis
         offSwitch,
         now,
         onBound() {},
+        transcripts: ALL_RECORDED,
       });
       return startProxy({
         port: 0,

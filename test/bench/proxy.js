@@ -61,11 +61,17 @@ function* requestsOf(session, from, to) {
     if (turn < from) continue;
     const last = { role: 'user', content: [{ ...messages.at(-1).content[0], cache_control: MARK }] };
     const body = { model: 'claude-opus-4-8', messages: messages.with(-1, last), system, stream: true };
-    yield { session, bytes: Buffer.from(JSON.stringify(body)) };
+    yield { session, bytes: Buffer.from(JSON.stringify(body)), newest: messages.at(-1) };
   }
 }
 
-async function post(url, { session, bytes }, headers) {
+async function post({ url, project }, { session, bytes, newest }, headers) {
+  // As the client does, so that the proxy finds each result in the transcript.
+  if (project)
+    fs.appendFileSync(
+      `${project}/${session}.jsonl`,
+      `${JSON.stringify({ type: 'user', message: newest })}\n`,
+    );
   const started = performance.now();
   const sent = request(`${url}/v1/messages`, {
     method: 'POST',
@@ -103,7 +109,7 @@ async function startUpstream() {
 async function addedMs(proxy, upstream, requests) {
   const added = [];
   for (const each of requests) {
-    const [direct, relayed] = [await post(upstream.url, each), await post(proxy.url, each)];
+    const [direct, relayed] = [await post(upstream, each), await post(proxy, each)];
     if (each.bytes.length > 900_000 && each.bytes.length < 1_100_000) added.push(relayed.ms - direct.ms);
   }
   if (added.length < 30) throw new Error('too few requests were of 1 MB');
@@ -124,7 +130,7 @@ async function latency(proxy, upstream) {
 
 async function streams(proxy) {
   const all = Array.from({ length: STREAMS }, (_, index) =>
-    post(proxy.url, requestsOf(`stream${index}`, 19, 20).next().value, { 'x-hold': '1' }),
+    post(proxy, requestsOf(`stream${index}`, 19, 20).next().value, { 'x-hold': '1' }),
   );
   return (await Promise.all(all)).filter(({ text }) => text.split('\n\n').length === 101).length;
 }
@@ -134,7 +140,7 @@ async function memory(proxy, requests) {
   const samples = [];
   for (let sent = 0; sent < requests;) {
     for (const each of requestsOf(`long${sent}`, 0, 50)) {
-      await post(proxy.url, each);
+      await post(proxy, each);
       if (++sent % (requests / 10) === 0)
         samples.push(Math.round(execFileSync('ps', ['-o', 'rss=', '-p', String(proxy.child.pid)]) / 1024));
     }
@@ -148,7 +154,10 @@ export async function benchmarkProxy({ requests = 10_000 } = {}) {
   try {
     for (const policy of ['filter', 'auto']) {
       const home = scratch();
-      const proxy = await startFilter(home, upstream.url, ['--policy', policy]);
+      const proxy = {
+        ...(await startFilter(home, upstream.url, ['--policy', policy])),
+        project: home.project,
+      };
       try {
         figures[policy] = {
           ...(await latency(proxy, upstream)),
@@ -158,7 +167,7 @@ export async function benchmarkProxy({ requests = 10_000 } = {}) {
         };
         if (
           !fs.readFileSync(`${home.root}/.winnow/filter.jsonl`).includes('"drop"') ||
-          /untouched/.test(proxy.stderr())
+          /untouched|stay whole/.test(proxy.stderr())
         )
           throw new Error(`the proxy did not filter: ${proxy.stderr()}`);
       } finally {

@@ -4,7 +4,7 @@ import { createCache } from './cache.js';
 import { priceUsd, traitsOf } from './models.js';
 import { extend, readPrompt } from './prompt.js';
 import { checkOpenCall, checkSignatures, sign } from './thinking.js';
-import { checkBreakpoints, checkPairing, checkShape, Rejection } from './validate.js';
+import { checkBreakpoints, checkPairing, checkShape, checkSystemMessages, Rejection } from './validate.js';
 
 export const errorBody = (type, message) => ({ type: 'error', error: { type, message } });
 
@@ -17,6 +17,7 @@ export function createApi({
   reply = () => 'OK',
   keepBodies = true,
   minCacheTokens = 1024,
+  refusesSystemBreakpoints = false,
 } = {}) {
   const cache = createCache(minCacheTokens);
   const signaturesByCall = new Map();
@@ -26,6 +27,7 @@ export function createApi({
   function accept(body) {
     checkShape(body);
     checkPairing(body);
+    checkSystemMessages(body, refusesSystemBreakpoints);
     const traits = traitsOf(body.model);
     const prompt = readPrompt(body, traits);
     checkBreakpoints(prompt);

@@ -20,7 +20,7 @@ test('is owner-only, even if it was not', () => {
 test('a line holds a version, ids, sizes and a hash', () => {
   filter.rewrite(FIRST).accepted('req_1');
   expect(filter.lines().at(-1)).toEqual({
-    v: 1,
+    v: 2,
     event: 'defer',
     at: '2026-12-01T09:00:00.000Z',
     session: expect.any(String),
@@ -30,6 +30,8 @@ test('a line holds a version, ids, sizes and a hash', () => {
     rule: 'B2',
     bytes: 3000,
     sha256: expect.stringMatching(/^[\da-f]{64}$/),
+    trimmed_sha256: expect.stringMatching(/^[\da-f]{64}$/),
+    accepted: true,
     request_id: 'req_1',
   });
 });
@@ -55,7 +57,11 @@ test('is shared by two proxies', () => {
   filter.pass(FIRST);
   expect(pointersIn(other.pass(SECOND))).toEqual(['a']);
   expect(pointersIn(filter.pass(THIRD))).toEqual(['a']);
-  expect(filter.lines().map(({ event }) => event)).toEqual(['start', 'defer', 'drop']);
+  expect(filter.lines().flatMap(({ event, accepted }) => (accepted ? [] : event))).toEqual([
+    'start',
+    'defer',
+    'drop',
+  ]);
 });
 
 test('grows with results, not with requests or retries', () => {
@@ -74,12 +80,12 @@ test('grows with results, not with requests or retries', () => {
 
 test('a decision that cannot be recorded does not take effect', () => {
   fs.rmSync(dirname(filter.path), { recursive: true });
-  expect(() => filter.rewrite(FIRST)).toThrow('ENOENT');
+  expect(filter.rewrite(FIRST)).toBeUndefined();
 });
 
 test('a newer format is refused, and some other file is left as it is', () => {
   const path = join(filter.home.root, 'other');
-  fs.writeFileSync(path, '{"v":2}\n', { mode: 0o644 });
+  fs.writeFileSync(path, '{"v":3}\n', { mode: 0o644 });
   expect(() => new Ledger(path)).toThrow('newer winnow');
   fs.writeFileSync(path, '\n{"type":"user"}\n');
   expect(() => new Ledger(path).prepare()).toThrow('not a winnow ledger');

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { WINNOW } from '../support/cli.js';
+import { standInTranscripts } from '../support/stand-in.js';
 
 /** `home` gives the `root` and `env` of a scratch home. `stderr()` is complete once `close()` has resolved. */
 export async function startFilter(home, upstream, args = [], env = {}) {
@@ -16,13 +17,16 @@ export async function startFilter(home, upstream, args = [], env = {}) {
     child.stdout.on('data', (chunk) => (stdout += chunk).includes('ENABLE_TOOL_SEARCH') && resolve());
     closed.then(() => reject(new Error(stderr)), reject);
   });
+  const url = /http:[/\d.:]+/.exec(stdout)[0];
+  const removeStandIns = standInTranscripts(url, home.env.CLAUDE_CONFIG_DIR);
   return {
     child,
-    url: /http:[/\d.:]+/.exec(stdout)[0],
+    url,
     stdout,
     stderr: () => stderr,
     async close() {
       child.kill();
+      removeStandIns();
       return (await closed)[0];
     },
   };

@@ -112,9 +112,11 @@ test.each([OLDER, BINDING])('the bytes emitted for %s are pinned', (model) => {
     work('e'),
   ];
   const system = [text('Write code.')];
-  const sent = exchanges.map(
-    (_, index) => filter.rewrite(bodyOf(exchanges.slice(0, index + 1), { model, system })).bytes,
-  );
+  const sent = exchanges.map((_, index) => {
+    const rewrite = filter.rewrite(bodyOf(exchanges.slice(0, index + 1), { model, system }));
+    rewrite.accepted();
+    return rewrite.bytes;
+  });
   const golden = new URL(`golden/${model}.txt`, import.meta.url);
   if (process.env.UPDATE_GOLDEN) fs.writeFileSync(golden, `${sent.join('\n')}\n`);
   expect(`${sent.join('\n')}\n`).toBe(fs.readFileSync(golden, 'utf8'));

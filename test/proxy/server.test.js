@@ -8,6 +8,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { chooseUpstream } from '../../lib/proxy/upstream.ts';
 import { readRecords, scratch } from '../support/cli.js';
+import { saveResults } from '../support/stand-in.js';
 import { startFilter } from './process.js';
 import { BINDING, bodyOf, listing, marksIn, pointersIn, work } from './support.js';
 
@@ -55,6 +56,7 @@ afterAll(async () => {
 
 function open(body, { to = proxy, headers, ...options } = {}) {
   const all = { 'x-claude-code-session-id': `s${sessions}`, ...headers };
+  if (body?.messages) saveResults(to.url, all['x-claude-code-session-id'], body);
   const sent = request(to.url, {
     method: 'POST',
     path: '/v1/messages?beta=true',
@@ -111,7 +113,7 @@ describe('the relay', () => {
     };
     await send(first());
     expect(during.map(({ event }) => event)).toEqual(['start', 'defer']);
-    expect(ledger()).toEqual([...during, { ...during[1], request_id: 'req_1' }]);
+    expect(ledger()).toEqual([...during, { ...during[1], accepted: true, request_id: 'req_1' }]);
   });
 
   test.each([

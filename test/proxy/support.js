@@ -12,6 +12,8 @@ import { filler } from '../support/scripts.js';
 export const SESSION = '00000000-0000-4000-8000-000000000001';
 export const [OLDER, BINDING] = ['claude-opus-4-6', 'claude-opus-5-6'];
 export const MARK = { type: 'ephemeral', ttl: '1h' };
+/** Stands in for a client that saves every result. */
+export const ALL_RECORDED = { isKept: () => true, lacking: () => [] };
 
 export function createFilter({ home = scratch(), clock = createClock(), ...options } = {}) {
   // Under `auto` the rewriter looks for the session's transcript.
@@ -26,7 +28,13 @@ export function createFilter({ home = scratch(), clock = createClock(), ...optio
     restart(changed) {
       const ledger = new Ledger(path);
       ledger.prepare();
-      const defaults = { policy: 'filter', allowBound: false, onBound() {}, now: clock.now };
+      const defaults = {
+        policy: 'filter',
+        allowBound: false,
+        onBound() {},
+        now: clock.now,
+        transcripts: ALL_RECORDED,
+      };
       filter.rewriter = new Rewriter({
         ledger,
         models: new Models(),
@@ -36,15 +44,20 @@ export function createFilter({ home = scratch(), clock = createClock(), ...optio
         ...changed,
       });
     },
-    rewrite: (body, headers = { 'x-claude-code-session-id': SESSION }) =>
-      filter.rewriter.rewrite(Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)), headers),
-    /** The body that goes upstream. */
+    /** Undefined if the original goes. Then it counts as accepted at once. */
+    rewrite(body, headers = { 'x-claude-code-session-id': SESSION }) {
+      const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
+      const rewrite = filter.rewriter.rewrite(bytes, headers);
+      return rewrite?.bytes ? rewrite : rewrite?.accepted();
+    },
+    /** The body that goes upstream, to a gateway that accepts it and sends no request id. */
     pass(body, headers) {
       const rewrite = filter.rewrite(body, headers);
+      rewrite?.accepted();
       return rewrite ? JSON.parse(rewrite.bytes) : body;
     },
     lines: () => readRecords(path),
-    decided: (event) => filter.lines().filter((line) => line.event === event && !line.request_id),
+    decided: (event) => filter.lines().filter((line) => line.event === event && !line.accepted),
   };
   filter.restart();
   return filter;

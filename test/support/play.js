@@ -8,6 +8,7 @@ import { blocksOf, digest } from '../mock-api/blocks.js';
 import { createApi, startMock } from '../mock-api/index.js';
 import { fromEvents } from '../mock-api/sse.js';
 import { createRecorder } from './play-recorder.js';
+import { saveResults } from './stand-in.js';
 
 const DEFAULTS = {
   sessionId: '00000000-0000-4000-8000-000000000001',
@@ -60,6 +61,7 @@ export const sendTo = (api) => async (body, headers) => {
 };
 
 export const sendOver = (url) => async (body, headers) => {
+  saveResults(url, headers['x-claude-code-session-id'], body);
   const response = await fetch(`${url}/v1/messages?beta=true`, {
     method: 'POST',
     headers,
