@@ -117,6 +117,7 @@ describe('the prices file', () => {
     [entry('"beta": 0'), 'needs a "beta"'],
     [entry('"beta": 1.5'), 'needs a "beta"'],
     [entry('"bindsThinking": 1'), 'not true or false'],
+    ['{"m": {"inputs": 1, "output": 2, "beta": 0.1}}', 'unknown key "inputs"'],
     [entry('"read": 1'), 'unknown key "read"'],
   ])('refuses %s', (text, why) => expect(() => from(text)).toThrow(new RegExp(`^--prices .*${why}`)));
 });
