@@ -22,8 +22,8 @@ function covers(later: Result, earlier: Result, changedAt: number): boolean {
 
 export const supersededRead: Rule = {
   id: 'B1',
-  name: 'superseded read',
-  hindsight: true,
+  name: 'superseded-read',
+  description: 'Takes a read of a file once a later read has returned all of its lines.',
   marks(results) {
     const marks = results.map(() => NEVER);
     const files = new Map<string, FileState>();

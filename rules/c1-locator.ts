@@ -6,7 +6,7 @@ const LOCATING_MODES = new Set(['', 'files_with_matches', 'count']);
 export const locator: Rule = {
   id: 'C1',
   name: 'locator',
-  hindsight: false,
+  description: 'Takes the list of files that a search returned.',
   marks: onArrival(
     ({ call: { tool, mode } }) =>
       tool === 'Glob' || tool === 'LS' || (tool === 'Grep' && LOCATING_MODES.has(mode)),

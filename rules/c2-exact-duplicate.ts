@@ -7,7 +7,7 @@ const contentKey = ({ call, output }: Result): string =>
 /** The earlier of two identical results of one tool says nothing that the later does not. */
 export const exactDuplicate: Rule = {
   id: 'C2',
-  name: 'exact duplicate',
-  hindsight: true,
+  name: 'exact-duplicate',
+  description: 'Takes the earlier of two identical results of one tool.',
   marks: onceFollowedBy(contentKey, contentKey),
 };

@@ -1,4 +1,4 @@
-// The registry. A new rule is one file and one line here.
+// The registry. A new rule is one file, and a place in each list here that should hold it.
 
 import type { Rule } from '../lib/engine/rule.ts';
 import { readThenWritten } from './a1-read-then-written.ts';
@@ -20,14 +20,31 @@ export const RULES: readonly Rule[] = [
   aged,
 ];
 
-/** A tier holds the rules whose ids start with one of its letters. */
 export const TIERS = ['C', 'CB', 'CBA'] as const;
 export type Tier = (typeof TIERS)[number];
 
+export const TIER_RULES: Record<Tier, readonly Rule[]> = {
+  C: [locator, exactDuplicate, passingVerification],
+  CB: [locator, exactDuplicate, passingVerification, supersededRead, bashInspection],
+  CBA: [locator, exactDuplicate, passingVerification, supersededRead, bashInspection, readThenWritten],
+};
+
+/** The filter judges a result as it arrives, so these rules need nothing that comes after it. */
+export const FILTER_RULES: readonly Rule[] = [locator, passingVerification, bashInspection];
+
+/** What a rule can be called: its id or its name. */
+export const RULE_NAMES: readonly string[] = RULES.flatMap(({ id, name }) => [id, name]);
+
+const isAmong = ({ id, name }: Rule, names: readonly string[]): boolean =>
+  names.includes(id) || names.includes(name);
+
+/** A tier's rules, with some added and some left out, each by its id or its name. */
 export function selectRules(
   tier: Tier,
   added: readonly string[] = [],
   removed: readonly string[] = [],
 ): Rule[] {
-  return RULES.filter(({ id }) => (tier.includes(id[0]!) || added.includes(id)) && !removed.includes(id));
+  return RULES.filter(
+    (rule) => (TIER_RULES[tier].includes(rule) || isAmong(rule, added)) && !isAmong(rule, removed),
+  );
 }

@@ -16,7 +16,7 @@ const steers = ({ tool, path, command }: Call): boolean =>
 export const aged: Rule = {
   id: 'M1',
   name: 'aged',
-  hindsight: true,
+  description: 'Takes any old result, except those that steer the work, such as plans and answers.',
   takesAge: true,
   marks: (results, { age }) => results.map(({ call, turn }) => (steers(call) ? NEVER : turn + age + 1)),
 };

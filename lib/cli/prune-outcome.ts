@@ -7,6 +7,7 @@ import { share, sumOf } from '../base/lists.ts';
 import { breakEven } from '../cost/arithmetic.ts';
 import { usdPerToken } from '../cost/usage.ts';
 import { lastUsage } from '../engine/conversation.ts';
+import { GUARDS } from '../engine/guards.ts';
 import { pointerId } from '../engine/pointer.ts';
 import type { Resumable } from '../fork/session.ts';
 import type { Fork } from '../fork/write.ts';
@@ -19,8 +20,6 @@ import { idOf, projectFolders, sessionIdOf } from '../transcript/locate.ts';
 
 /** A tier that frees less than this, and under half of what auto would, gets a word about auto. */
 const LITTLE = 0.1;
-
-const GUARD_NAMES = { G1: 'tail', G2: 'small', G3: 'failure', G4: 'small', G6: 'depended on' };
 
 const sameCommandWith = (option: string): string =>
   ['winnow', ...process.argv.slice(2).map(quoted), option].join(' ');
@@ -75,7 +74,7 @@ export function explain({ layout }: Resumable, { edits }: Decision, { selection 
     const spared = layout.planner.ruleFor(result, selection, edits.turn) ? 'spared' : 'no rule';
     const verdict = rules.has(result)
       ? `cut: ${rules.get(result)}`
-      : `kept: ${guard ? `${guard} ${GUARD_NAMES[guard]}` : spared}`;
+      : `kept: ${guard ? `${guard} ${GUARDS[guard].name}` : spared}`;
     const subject = call.path.split(/[\\/]/).slice(-3).join('/') || call.command.join(' ').slice(0, 100);
     return { line: output.origin, tool: call.tool, subject, bytes: output.bytes, verdict };
   });

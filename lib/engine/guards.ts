@@ -4,7 +4,17 @@ import type { Result } from './conversation.ts';
 import { NEVER } from './conversation.ts';
 import { pointerBytes } from './pointer.ts';
 
-export type Guard = 'G1' | 'G2' | 'G3' | 'G4' | 'G6';
+export const GUARDS = {
+  G1: { name: 'tail', description: 'Keeps the newest results, and text that has just been recovered.' },
+  G2: { name: 'small', description: 'Keeps results that are too small to be worth cutting.' },
+  G3: { name: 'failure', description: 'Keeps errors, and the output of commands that shows a failure.' },
+  G4: { name: 'no-gain', description: 'Keeps results that are no longer than their pointer would be.' },
+  G5: { name: 'pairing', description: 'Keeps every tool call together with its result.' },
+  G6: { name: 'depended-on', description: 'Keeps pointers, images, and results that a later one refers to.' },
+} as const;
+
+/** The guards that judge one result. */
+export type Guard = Exclude<keyof typeof GUARDS, 'G5'>;
 
 /** The guard that keeps this result at every turn, if any. */
 export function standingGuard(result: Result, minBytes: number): Guard | undefined {

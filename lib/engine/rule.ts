@@ -7,9 +7,10 @@ export interface RuleOptions {
 
 export interface Rule {
   id: string;
+  /** Works on the command line, as the id does. */
   name: string;
-  /** Whether it needs to see what came after a result. The intake filter can use only rules that do not. */
-  hindsight: boolean;
+  /** One sentence for users. */
+  description: string;
   /** Whether its marks depend on `age`. */
   takesAge?: true;
   /**

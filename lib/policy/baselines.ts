@@ -15,7 +15,7 @@ const MASK_AGE = 10;
 const everyOldResult: Rule = {
   id: 'M1',
   name: 'aged',
-  hindsight: true,
+  description: 'Takes any old result.',
   takesAge: true,
   marks: (results, { age }) => results.map(({ turn }) => turn + age + 1),
 };

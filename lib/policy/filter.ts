@@ -1,6 +1,6 @@
 // The intake filter: a marked result goes out whole once, after the last breakpoint, and as a pointer from then on.
 
-import { RULES } from '../../rules/index.ts';
+import { FILTER_RULES } from '../../rules/index.ts';
 import { deferralGain, deferralLoss, type Deferral } from '../cost/arithmetic.ts';
 import { hasThinking, NEVER, type Result } from '../engine/conversation.ts';
 import type { Cut, Selection } from '../engine/planner.ts';
@@ -12,7 +12,7 @@ import type { Policy } from './policy.ts';
 
 /** The newest batch of results stands in for G1. */
 export const FILTER_SELECTION: Selection = {
-  rules: RULES.filter((rule) => !rule.hindsight),
+  rules: FILTER_RULES,
   keepLast: 0,
   minBytes: 256,
   age: 0,

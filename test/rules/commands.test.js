@@ -61,3 +61,12 @@ test('no rule takes recovered text for an inspection or a check', () =>
     ['Bash', 'npm test; npx winnow-sessions search latest total', PASSED, null],
     ['Bash', 'grep -r "winnow recover" docs', PASSED, 'B2'],
   ]));
+
+test('a rule can be given by its name', () =>
+  check(
+    [
+      ['Bash', 'ls', PASSED, 'B2'],
+      ['Bash', 'npm test', PASSED, null],
+    ],
+    ...['--tier', 'C', '--rule', 'Bash-Inspection', '--no-rule', 'locator,passing-verification'],
+  ));

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { RULES, selectRules, TIERS } from '../../../rules/index.ts';
+import { RULE_NAMES, RULES, selectRules, TIERS } from '../../../rules/index.ts';
 import { badUsage, EXIT } from '../../base/errors.ts';
 import { withFile, type OpenFile } from '../../base/lines.ts';
 import { Words } from '../../engine/words.ts';
@@ -31,13 +31,13 @@ import { modelsFrom } from '../pricing.ts';
 import { describe, explain, homeOf, refusalFor, resumeCommand, runningRefusal } from '../prune-outcome.ts';
 import * as values from '../values.ts';
 
-const ruleId = values.oneOf(RULES.map(({ id }) => id));
+const ruleId = values.oneOf(RULE_NAMES);
 
 const options = {
   tier: valued('Which rules: C, CB or CBA (CB)', values.oneOf(TIERS)),
   policy: valued('auto: every rule, and any old result', values.oneOf(['auto'])),
   free: valued('Free this much, least risky first, whatever it costs: 20% or 50k', values.room),
-  rule: listed('Add a rule, such as A1 or M1', ruleId),
+  rule: listed('Add a rule, by id or name, such as M1 or aged', ruleId),
   noRule: listed('Leave a rule out', ruleId),
   age: valued('M1 takes results older than this many requests (10; auto 5)', values.count),
   keepLast: valued('Keep this many of the last results (6)', values.count),
