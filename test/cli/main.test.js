@@ -1,19 +1,14 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { FIXTURES, scratch } from '../support/cli.js';
+import { ID, recorded } from '../fork/sessions.js';
+import { FIXTURES, scratch, WINNOW } from '../support/cli.js';
+import { user } from '../support/records.js';
 
 const home = scratch();
-const COMMANDS = [
-  'replay',
-  'sessions',
-  'inspect',
-  'prune',
-  'recover',
-  'filter',
-  'savings',
-  'breakeven',
-  'threshold',
-];
+const COMMANDS = JSON.parse(fs.readFileSync(new URL('../../lib/cli/commands.json', import.meta.url)));
 
 test.each(COMMANDS)('%s --help has an example, within 80 columns', (command) => {
   const { status, stdout } = home.run([command, '--help']);
@@ -27,6 +22,8 @@ test.each(COMMANDS)('%s --help has an example, within 80 columns', (command) => 
 test.each([
   [['replya'], /Did you mean replay/],
   [['replay', '--wrong'], /Unknown argument: wrong/],
+  [['prune', 'latest', '--dry-run=maybe'], /--dry-run takes no value, or else yes or no/],
+  [['replay', '--json='], /--json takes no value/],
   [['prune'], /Not enough/],
   [['prune', 'latest', '--tier', 'X'], /--tier takes one of C, CB, CBA/],
   [['replay', '--html'], /--html needs a value/],
@@ -58,4 +55,60 @@ test('a closed pipe is not an error', async () => {
   const child = home.start(['replay', FIXTURES, '--json']);
   child.stdout.destroy();
   expect(await Promise.all([text(child.stderr), once(child, 'exit')])).toEqual(['', [0, null]]);
+});
+
+describe('with a session', () => {
+  beforeAll(async () => home.write(await recorded()));
+
+  test.each([
+    [['--dry-run=yes'], 'dry-run'],
+    [['--dry-run=1'], 'dry-run'],
+    [['--dry-run=TRUE'], 'dry-run'],
+    [['--dry-run=no', '--dry-run'], 'dry-run'],
+    [['--dry-run', '--dry-run=off'], 'written'],
+  ])('%j gives %s', (flags, status) => {
+    expect(home.json(['prune', ID, ...flags]).status).toBe(status);
+  });
+
+  const onLinux = process.platform === 'linux' ? test : test.skip;
+  onLinux.each([
+    [['--help']],
+    [['threshold']],
+    [['sessions', '--json']],
+    [['prune', ID, '--print-id']],
+    [['filter', '--port', '0', '--upstream', 'http://127.0.0.1:9']],
+  ])('%j exits 1 when stdout is full', (args) => {
+    const stdio = ['ignore', fs.openSync('/dev/full', 'w'), 'pipe'];
+    const { status, stderr } = home.run(args, { WINNOW_FILTER: '1' }, { stdio, timeout: 10_000 });
+    fs.closeSync(stdio[1]);
+    expect([status, stderr]).toEqual([1, expect.stringContaining('could not be written')]);
+  });
+
+  onLinux('exits 1 when only a part of the output fits in its file', () => {
+    const [{ toolUseId }] = home.json(['prune', ID, '--dry-run']).stripped;
+    const command = [process.execPath, WINNOW, 'recover', ID, toolUseId];
+    const limited = ['-c', 'ulimit -f 1; exec "$@" > out', 'sh', ...command];
+    expect(spawnSync('sh', limited, { cwd: home.root, env: home.env }).status).toBe(1);
+  });
+
+  test('sessions reads --prices', () => {
+    const prices = home.write('{', 'prices.json');
+    expect(home.run(['sessions', '--prices', prices]).stderr).toContain('prices.json');
+    home.write('{}', 'prices.json');
+    expect(home.run(['sessions', '--prices', prices])).toMatchObject({ status: 0, stderr: '' });
+  });
+});
+
+test('tables and text follow the terminal, and prose stops at 100 columns', () => {
+  const widest = (args, COLUMNS) =>
+    Math.max(
+      ...home
+        .run(args, { COLUMNS })
+        .stdout.split('\n')
+        .map(({ length }) => length),
+    );
+  const sessions = ['sessions', dirname(home.write([user('u', null, 'word '.repeat(40))], 'wide/s.jsonl'))];
+  expect([undefined, '70', '140'].map((columns) => widest(sessions, columns))).toEqual([80, 70, 140]);
+  expect(widest(['replay', FIXTURES], '300')).toBeGreaterThan(80);
+  expect(widest(['replay', FIXTURES], '300')).toBeLessThanOrEqual(100);
 });

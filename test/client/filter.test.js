@@ -1,6 +1,7 @@
 // The real client through the built proxy, against the same scripted session without it.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { slugOf } from '../../lib/base/paths.ts';
 import { startMock } from '../mock-api/index.js';
 import { startFilter } from '../proxy/process.js';
 import { createSandbox } from './harness.js';
@@ -121,6 +122,16 @@ describe.each([
     expect(cuts.filter((line) => !line.includes('"cold"'))).not.toEqual([]);
     await resumeForkDirectly(session);
   });
+});
+
+test('the client names the folder of a long project path as we do', async () => {
+  const { sandbox } = await createSession('claude-opus-4-6');
+  const mock = await startMock({ reply: createModel().reply });
+  cleanups.push(mock.close);
+  const cwd = join(sandbox.project, 'é'.repeat(100), 'b'.repeat(120));
+  fs.mkdirSync(cwd, { recursive: true });
+  await sandbox.run({ url: mock.url, cwd });
+  expect(fs.readdirSync(join(sandbox.config, 'projects'))).toContain(slugOf(cwd));
 });
 
 test('a model that binds thinking passes untouched by default', async () => {

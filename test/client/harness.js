@@ -60,13 +60,14 @@ export function createSandbox(files = {}) {
     allowedTools = ['Read'],
     args = [],
     env = {},
+    cwd = project,
   }) {
     if (new URL(url).hostname !== '127.0.0.1') throw new Error(`${url} is not on loopback`);
     const argv = ['-p', prompt, '--output-format', 'json', ...args];
     if (model) argv.push('--model', model);
     if (resume) argv.push('--resume', resume);
     const outcome = await execute(CLIENT, [...argv, '--allowedTools', ...allowedTools], {
-      cwd: project,
+      cwd,
       env: {
         ...baseEnv,
         ANTHROPIC_BASE_URL: url,

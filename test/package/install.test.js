@@ -16,6 +16,7 @@ test.each([
     const { root, config, env } = scratch();
     fs.writeFileSync(join(root, 'package.json'), '{ "private": true }');
     npm(root, 'install', specifierIn(root));
+    expect(fs.existsSync(join(root, 'node_modules/yargs'))).toBe(false);
     fs.cpSync(FIXTURES, join(config, 'projects'), { recursive: true });
     const winnow = (args, more) =>
       execFileSync(join(root, 'node_modules/.bin/winnow'), args, {

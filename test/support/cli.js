@@ -24,12 +24,13 @@ export function scratch() {
   const env = { PATH: process.env.PATH, HOME: root, CLAUDE_CONFIG_DIR: config, TZ: 'UTC' };
 
   /** Gives `{ status, stdout, stderr }`. */
-  const run = (args, extra = {}) =>
+  const run = (args, extra = {}, spawnOptions = {}) =>
     spawnSync(process.execPath, [WINNOW, ...args], {
       cwd: root,
       env: { ...env, ...extra },
       encoding: 'utf8',
       maxBuffer: 2 ** 28,
+      ...spawnOptions,
     });
 
   return {
