@@ -71,8 +71,10 @@ export function passesOf(top: Json, message: Json, at: number, known?: Passes): 
       );
     return !fellBack || billedRefusals?.includes(nameOf(stringOf(attempt.model) ?? ''));
   });
-  const passes = [...iterations.filter(isAside), ...billed].map((entry) => usageOf(entry, top, model, at));
-  const usage = passes.pop();
+  const main = billed.pop();
+  const others = iterations.filter((entry) => isAside(entry) || billed.includes(entry));
+  const passes = others.map((entry) => usageOf(entry, top, model, at));
+  const usage = main ? usageOf(main, top, model, at) : passes.pop();
   if (!usage) return undefined;
   usage.webSearches = countOf(objectOf(top.server_tool_use)?.web_search_requests);
   return { usage, extras: passes.length > 0 ? passes : NO_EXTRAS, billedRefusals };
