@@ -8,16 +8,16 @@ const set = (...lists: string[]): Set<string> => new Set(lists.join(' ').split('
 const LOOKERS = set(
   'ls cat head tail grep rg wc tree pwd which type file stat du df env printenv echo jq uniq column nl',
   'realpath basename dirname',
-  'get-childitem gci dir get-content gc select-string sls findstr get-item gi get-itemproperty gp get-location gl',
-  'get-command gcm where test-path resolve-path rvpa split-path write-output write-host',
+  'get-childitem dir get-content select-string findstr get-item get-itemproperty get-location',
+  'get-command where test-path resolve-path split-path write-output write-host',
 );
-const PRINTERS = set('echo printf', 'write-output write-host write');
+const PRINTERS = set('echo printf', 'write-output write-host');
 /** They move about, test or reshape text: no inspection by themselves, but they run and change nothing. */
 const PASSIVE = set(
   'cd pushd popd true false : test [ [[ for done fi } break continue export set read sleep date printf',
   'cut tr tac rev paste comm diff cmp less more xargs egrep fgrep readlink xxd od strings',
-  'set-location sl push-location pop-location join-path get-date write select-object select where-object ?',
-  'foreach-object foreach % sort-object group-object group measure-object measure format-table ft format-list fl',
+  'set-location push-location pop-location join-path get-date select-object where-object',
+  'foreach-object sort-object group-object measure-object format-table format-list',
   'out-string out-null out-host convertfrom-json convertto-json',
 );
 const PASSIVE_GIT = set('rev-parse rev-list merge-base blame grep ls-tree cat-file describe shortlog');

@@ -43,3 +43,28 @@ export const POWERSHELL: Syntax = {
   quoted: anyOf(/[^"`$]+|`([^])/, DOLLAR),
   opener: /[$@]?\(/y,
 };
+
+/** Only PowerShell's: in other shells people alias `gp` to `git push`. */
+export const POWERSHELL_ALIASES = new Map(
+  Object.entries({
+    gci: 'get-childitem',
+    gc: 'get-content',
+    type: 'get-content',
+    sls: 'select-string',
+    gi: 'get-item',
+    gp: 'get-itemproperty',
+    gl: 'get-location',
+    gcm: 'get-command',
+    rvpa: 'resolve-path',
+    sl: 'set-location',
+    select: 'select-object',
+    group: 'group-object',
+    measure: 'measure-object',
+    foreach: 'foreach-object',
+    '%': 'foreach-object',
+    '?': 'where-object',
+    ft: 'format-table',
+    fl: 'format-list',
+    write: 'write-output',
+  }),
+);

@@ -1,6 +1,6 @@
 // Which commands a script runs, in the order in which they start. Quoted text and comments are never commands.
 
-import { BASH, POWERSHELL, type Syntax } from './shell-syntax.ts';
+import { BASH, POWERSHELL, POWERSHELL_ALIASES, type Syntax } from './shell-syntax.ts';
 import { unwrap } from './shell-wrappers.ts';
 
 export interface Command {
@@ -114,7 +114,10 @@ class Scanner {
   private add({ words: written, writes, captured }: Command): void {
     const words = unwrap(written);
     if (words.length === 0) return;
-    if (this.syntax === POWERSHELL) words[0] = words[0]!.toLowerCase();
+    if (this.syntax === POWERSHELL) {
+      const name = words[0]!.toLowerCase();
+      words[0] = POWERSHELL_ALIASES.get(name) ?? name;
+    }
     const inner = innerScript(words);
     if (inner) this.addScript(...inner, writes, captured);
     else this.commands.push({ words, writes, captured });

@@ -1,7 +1,7 @@
 import type { Result } from './conversation.ts';
 import { fileName } from './shell-wrappers.ts';
 
-const VIEWERS = new Set(['sed', 'cat', 'head', 'tail', 'nl', 'get-content', 'gc', 'type']);
+const VIEWERS = new Set(['sed', 'cat', 'head', 'tail', 'nl', 'get-content']);
 
 /**
  * For each "file unchanged" stub, the earlier results that it may refer to: the last Read of that range, or

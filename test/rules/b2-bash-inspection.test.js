@@ -29,7 +29,7 @@ test.each([
   ],
   ...['echo a; ./run', 'echo a && echo b && ./run', 'echo a | ./run', 'echo a; cd d && ls', 'echo a > f; ls'],
   ...['echo "$(./run)"', 'cat `./run`', 'X=$(./run); cat a', 'cat <(./run)', 'cat <<EOF\n$(./run)\nEOF'],
-  ...['./run $(ls)', 'X=$(ls); ./run', 'rtk git push', 'rtk gain', 'ls; winnow recover a b'],
+  ...['./run $(ls)', 'X=$(ls); ./run', 'rtk git push', 'rtk gain', 'gp', 'ls; winnow recover a b'],
 ])('leaves %j', (command) => expect(markOf(command)).toBeNull());
 
 test.each([
