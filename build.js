@@ -17,8 +17,8 @@ const node = {
   // What is not bundled is installed beside the bundles. tinypool starts its threads from files of its own.
   external: Object.keys(require('./package.json').dependencies),
   supported: { 'dynamic-import': false },
-  // The two later versions that yargs brings take 40 ms to load, and measure our ASCII help the same.
-  alias: { 'string-width': createRequire(import.meta.resolve('cli-table3')).resolve('string-width') },
+  // The later versions that yargs and wrap-ansi bring take 40 ms to load.
+  alias: { 'string-width': require.resolve('string-width') },
   // Folds constants into the loops that use them. Names stay, for profiles.
   minifySyntax: true,
   minifyWhitespace: true,

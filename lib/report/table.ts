@@ -1,9 +1,9 @@
 import Table from 'cli-table3';
+import stringWidth from 'string-width';
 import { colour, WIDTH } from './text.ts';
 
 export interface Column<Row> {
   head: string;
-  /** One line of text. */
   cell: (row: Row) => string;
   /** Left-aligned. `elastic` text is also cut short to make the table fit. */
   kind?: 'text' | 'elastic';
@@ -15,37 +15,36 @@ const NO_BORDERS = Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''
 const MIN_ELASTIC = 12;
 const WIDE_GAP = 2;
 
-/** Gives the text, and the width of each column. Without `colWidths`, each is as wide as it needs to be. */
-function draw<Row>(
-  columns: Column<Row>[],
-  rows: readonly Row[],
-  gap: number,
-  colWidths: number[] = [],
-): { text: string; widths: number[] } {
-  const drawing = new Table({
-    chars: { ...NO_BORDERS, middle: ' '.repeat(gap) },
-    style: { 'padding-left': 0, 'padding-right': 0, border: [], compact: true },
-    colAligns: columns.map(({ kind }) => (kind ? 'left' : 'right')),
-    colWidths,
-  });
-  if (columns.some(({ head }) => head !== ''))
-    drawing.push(columns.map(({ head }) => ({ content: colour.dim(head), vAlign: 'bottom' })));
-  // Each column is one tall cell, since cli-table3 takes time quadratic in its own rows.
-  if (rows.length > 0) drawing.push(columns.map(({ cell }) => rows.map((row) => cell(row)).join('\n')));
-  const lines = drawing.toString().split('\n');
-  return {
-    text: lines.map((line) => line.trimEnd()).join('\n'),
-    widths: drawing.options.colWidths as number[],
-  };
+/** cli-table3 takes time quadratic in its rows, so a long table is drawn in pieces. */
+const PIECE_ROWS = 25;
+
+const widthOf = (cell: string): number => Math.max(...cell.split('\n').map((line) => stringWidth(line)));
+
+function draw(cells: string[][], gap: number, layout: Table.TableConstructorOptions): string {
+  const pieces: string[] = [];
+  for (let start = 0; start < cells.length; start += PIECE_ROWS) {
+    const piece = new Table({
+      chars: { ...NO_BORDERS, middle: ' '.repeat(gap) },
+      style: { 'padding-left': 0, 'padding-right': 0, border: [], compact: true },
+      // A short heading sits on the line just above its column.
+      rowAligns: ['bottom'],
+      ...layout,
+    });
+    piece.push(...cells.slice(start, start + PIECE_ROWS));
+    pieces.push(piece.toString());
+  }
+  return pieces.flatMap((piece) => piece.split('\n').map((line) => line.trimEnd())).join('\n');
 }
 
 /** A table that fits the terminal. One with too many columns for that continues below, under its first column. */
 export function table<Row>(columns: Column<Row>[], rows: readonly Row[]): string {
-  const { text, widths } = draw(columns, rows, WIDE_GAP);
+  const cells = rows.map((row) => columns.map(({ cell }) => cell(row)));
+  if (columns.some(({ head }) => head !== '')) cells.unshift(columns.map(({ head }) => colour.dim(head)));
+  const widths = columns.map((_, index) =>
+    cells.reduce((most, row) => Math.max(most, widthOf(row[index]!)), 1),
+  );
   const gaps = columns.length - 1;
   const natural = widths.reduce((sum, width) => sum + width, 0);
-  if (natural + WIDE_GAP * gaps <= WIDTH) return text;
-
   const elastic = columns.findIndex(({ kind }) => kind === 'elastic');
   const slack = Math.max(0, (widths[elastic] ?? 0) - MIN_ELASTIC);
   const fitsWith = (gap: number): boolean => natural - slack + gap * gaps <= WIDTH;
@@ -55,5 +54,8 @@ export function table<Row>(columns: Column<Row>[], rows: readonly Row[]): string
   }
   const gap = fitsWith(WIDE_GAP) ? WIDE_GAP : 1;
   if (slack > 0) widths[elastic]! -= Math.min(slack, Math.max(0, natural + gap * gaps - WIDTH));
-  return draw(columns, rows, gap, widths).text;
+  return draw(cells, gap, {
+    colWidths: widths,
+    colAligns: columns.map(({ kind }) => (kind ? 'left' : 'right')),
+  });
 }
