@@ -17,6 +17,8 @@ interface Sized {
   record: string;
   /** Tells it from the other blocks of that record, if there are any. */
   part?: number;
+  /** The uuid of its newest copy, where a plugin's compaction has kept it. `origin` is then that copy's line. */
+  copy?: string;
   /** A handle on its distinctive words, where the reader was asked for them. */
   words: number;
 }
@@ -135,7 +137,9 @@ export interface Turn {
 export interface Compaction {
   /** `unknown` is a break in the records. */
   trigger: 'auto' | 'manual' | 'unknown';
-  /** The blocks of the earlier window that stayed in the context. */
+  /** `client` wrote a summary, `winnow` a fold's log, and `plugin` is any other plugin. */
+  by: 'client' | 'winnow' | 'plugin';
+  /** The blocks of the earlier window that stayed in the context, and what a plugin put in the place of some. */
   kept: ReadonlySet<Block>;
 }
 

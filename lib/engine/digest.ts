@@ -52,8 +52,8 @@ function numberedRange(text: string): [first: number, last: number] {
   return [0, 0];
 }
 
-/** Whose message it is. `client` is a record in the user's role that the user did not write. */
-export type Speaker = 'user' | 'model' | 'client' | 'summary';
+/** Whose message it is. `client` and `plugin` are records in the user's role that the user did not write. */
+export type Speaker = 'user' | 'model' | 'client' | 'plugin' | 'summary';
 
 /** The client also writes in the user's role. It opens each such text in its own way. */
 const CLIENT_TEXTS: [type: string, opening: RegExp][] = [
@@ -93,6 +93,7 @@ export class Digester {
   }
 
   private text(text: string, origin: number, speaker: Speaker): Text | Attachment {
+    if (speaker === 'plugin') return this.attachment('plugin', text, origin);
     if (speaker === 'user' || speaker === 'client') {
       const [type] = CLIENT_TEXTS.find(([, opening]) => opening.test(text)) ?? [];
       // What else the client says for the user is the text of a skill or a slash command.

@@ -5,6 +5,8 @@ import { hash } from 'node:crypto';
 import type { Result } from './conversation.ts';
 
 export const POINTER_PREFIX = '[winnow:';
+/** How a fold's log starts. Sessions hold logs, so this must not change. */
+export const LOG_OPENING = '[winnow fold]';
 const ID_LENGTH = 10;
 const SHA_LENGTH = 8;
 /** The client shows the model only a preview of Bash output past about 30,000 characters. */
@@ -21,6 +23,8 @@ export interface Pointer {
   bytes: number;
   sha256: string;
 }
+
+export const isLog = (text: string): boolean => text.startsWith(LOG_OPENING);
 
 const shortHash = (text: string): string => hash('sha256', text).slice(0, ID_LENGTH);
 

@@ -3,6 +3,8 @@
 import { ConversationBuilder } from './builder.ts';
 import { openTurn, type Block, type Conversation } from './conversation.ts';
 
+const isPrompt = ({ kind }: Block): boolean => kind === 'prompt';
+
 /** This window and those before it, oldest first. */
 export function windowsUpTo(last: Conversation): Conversation[] {
   const windows: Conversation[] = [];
@@ -23,7 +25,9 @@ export function wholeTimeline(last: Conversation): Conversation {
     for (const turn of turns) {
       const input = turn.input.filter(isNew);
       const reply = turn.reply.filter(isNew);
-      builder.addInput(input, turn.prompted && input.length > 0);
+      // A prompt that was kept is not said again, whatever new text stands beside it.
+      const repeatsPrompt = turn.input.some(isPrompt) && !input.some(isPrompt);
+      builder.addInput(input, turn.prompted && input.length > 0 && !repeatsPrompt);
       if (turn.cleared) openTurn(builder.conversation).cleared = turn.cleared;
       if (reply.length > 0 || turn.request) builder.addReply(reply, turn);
     }

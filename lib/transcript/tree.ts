@@ -1,10 +1,12 @@
 // Records form a tree by `uuid` and `parentUuid`. This keeps of each only what the walk needs.
 
-import { objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
+import { listOf, objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
 import { appended } from '../base/lists.ts';
 import type { Block, Compaction, Request } from '../engine/conversation.ts';
-import type { Digester } from '../engine/digest.ts';
+import type { Digester, Speaker } from '../engine/digest.ts';
+import { isLog } from '../engine/pointer.ts';
 import { placeBlocks } from '../engine/record-pointer.ts';
+import { Copies } from './copies.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
 
 /** The records of one response. */
@@ -18,6 +20,8 @@ export interface Response {
 
 export interface Boundary {
   trigger: Compaction['trigger'];
+  /** Told by the records that follow it. */
+  by: Compaction['by'] | undefined;
   /** Records from before the boundary that stay in context: a list, or the ends of a run. */
   uuids: string[];
   head: string | undefined;
@@ -57,12 +61,31 @@ function boundaryOf(record: Json): Boundary {
   const uuids = stringsOf(messages?.uuids);
   return {
     trigger: metadata?.trigger === 'manual' ? 'manual' : 'auto',
+    by: undefined,
     uuids,
     head: stringOf(segment?.headUuid),
     tail: uuids.at(-1) ?? stringOf(segment?.tailUuid),
     follows: stringOf(messages?.anchorUuid ?? segment?.anchorUuid),
   };
 }
+
+/** A plugin wrote it, or rebuilt it. */
+const isFromPlugin = (record: Json): boolean => record.rowSource === 'hook';
+
+/** A fork's log is marked as a summary. One that a plugin supplied has only its text to show for it. */
+export function holdsLog(record: Json): boolean {
+  if (record.type !== 'user' || !(record.isCompactSummary === true || isFromPlugin(record))) return false;
+  const content = objectOf(record.message)?.content;
+  return isLog(stringOf(content) ?? stringOf(objectOf(listOf(content)[0])?.text) ?? '');
+}
+
+function speakerOf(record: Json): Speaker {
+  if (record.isCompactSummary === true || holdsLog(record)) return 'summary';
+  return isFromPlugin(record) ? 'plugin' : record.isMeta === true ? 'client' : 'user';
+}
+
+const compactionAt = (node: Node | undefined): Boundary | undefined =>
+  Array.isArray(node?.boundary) ? undefined : node?.boundary;
 
 /** The main conversation's records, or one subagent's. */
 export class Thread {
@@ -72,6 +95,10 @@ export class Thread {
   readonly earlierCopies = new Map<number, number[]>();
   /** Nodes after which the client no longer sends any earlier thinking. */
   readonly thinkingStripped = new Set<Node>();
+  /** The records that a plugin's compaction wrote again, as they were or altered. */
+  readonly repeated = new Set<Node>();
+  /** For each unaltered block in those, the block as it was first written. */
+  readonly originals = new Map<Block, Block>();
   lastSentAt = NaN;
   /** Progress aside. */
   lastWritten: Node | undefined;
@@ -81,6 +108,8 @@ export class Thread {
   readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
   private detour: { tail: string; tip: string } | undefined;
+  /** The last compaction, until a request follows it. */
+  private fresh: { boundary: Boundary; copies: Copies } | undefined;
 
   constructor(digester: Digester) {
     this.digester = digester;
@@ -102,8 +131,11 @@ export class Thread {
     };
     const copy = this.byUuid.get(node.uuid);
     node.response = record.type === 'assistant' ? copy?.response : undefined;
+    const { lastSentAt } = this;
     this.describe(node, record, request);
     placeBlocks(node.blocks, node.uuid);
+    if (this.fresh && !copy) this.followCompaction(node, record, this.fresh);
+    if (this.fresh && this.repeated.has(node)) this.lastSentAt = lastSentAt;
 
     if (copy) {
       const lines = this.earlierCopies.get(copy.line) ?? [];
@@ -131,6 +163,41 @@ export class Thread {
     return node.parent === undefined ? undefined : this.byUuid.get(node.parent);
   }
 
+  /** Takes a record between a boundary and the next request: it may be a copy, or tell who compacted. */
+  private followCompaction(
+    node: Node,
+    record: Json,
+    { boundary, copies }: NonNullable<Thread['fresh']>,
+  ): void {
+    if (node.role === 'reply' && !copies.mayBeCopy(node) && !isFromPlugin(record)) {
+      this.fresh = undefined;
+      return;
+    }
+    const originals = copies.originalsOf(node);
+    for (const [index, block] of node.blocks.entries()) {
+      const original = originals[index];
+      if (original) this.originals.set(block, this.originals.get(original) ?? original);
+      const mayBeAltered = isFromPlugin(record) || copies.mayBeCopy(node);
+      if (original || (mayBeAltered && copies.isAltered(block))) this.repeated.add(node);
+    }
+    if (node.role === 'reply' && isFromPlugin(record)) this.repeated.add(node);
+    copies.relink(node);
+
+    const isRepeat = this.repeated.has(node);
+    if (node.role === 'summary' && !isRepeat) boundary.by = holdsLog(record) ? 'winnow' : 'client';
+    else if (isRepeat || isFromPlugin(record)) boundary.by ??= 'plugin';
+  }
+
+  /** The records written since the compaction before this one, or since the oldest that it preserved. */
+  private contextBefore(boundary: Node): Node[] {
+    let start = this.parentNode(boundary);
+    for (let steps = this.nodes.length; start && !compactionAt(start) && steps > 0; steps--)
+      start = this.parentNode(start);
+    const { uuids = [], head } = compactionAt(start) ?? {};
+    const oldest = this.byUuid.get(uuids[0] ?? head ?? '') ?? start;
+    return this.nodes.slice(oldest?.order ?? 0, boundary.order);
+  }
+
   private parentOf(record: Json, last: Node | undefined): string | undefined {
     let parent = stringOf(record.parentUuid);
     // A compaction starts a new root. Linking it to what it replaced makes the whole history one chain.
@@ -154,13 +221,12 @@ export class Thread {
       node.response.request ??= request;
       node.response.nodes = appended(node.response.nodes, node);
     } else if (record.type === 'user') {
-      const speaker =
-        record.isCompactSummary === true ? 'summary' : record.isMeta === true ? 'client' : 'user';
+      const speaker = speakerOf(record);
       node.blocks = this.digester.blocks(message.content, node.line, speaker);
-      const spoken = record.isMeta !== true && !node.blocks.some(({ kind }) => kind === 'output');
-      node.role = record.isCompactSummary === true ? 'summary' : spoken ? 'prompt' : 'input';
+      const spoken = speaker === 'user' && !node.blocks.some(({ kind }) => kind === 'output');
+      node.role = speaker === 'summary' ? 'summary' : spoken ? 'prompt' : 'input';
       // The oldest clients wrote no boundary: their summary is a new root, and so a boundary itself.
-      if (node.role === 'summary' && !record.parentUuid && !this.parentNode(node)?.boundary)
+      if (record.isCompactSummary === true && !record.parentUuid && !this.parentNode(node)?.boundary)
         node.boundary = boundaryOf(record);
       const [first] = node.blocks;
       if (first?.kind === 'output' && objectOf(record.toolUseResult)?.type === 'file_unchanged')
@@ -175,7 +241,9 @@ export class Thread {
       }
     } else if (record.type === 'progress') node.role = 'aside';
     else if (record.subtype === 'compact_boundary') {
-      const { tail } = (node.boundary = boundaryOf(record));
+      const boundary = (node.boundary = boundaryOf(record));
+      const { tail } = boundary;
+      this.fresh = { boundary, copies: new Copies(node, () => this.contextBefore(node)) };
       // A copy of a kept turn has its original's ids, but is no part of that response.
       this.responses.clear();
       this.detour = tail === undefined ? undefined : { tail, tip: node.uuid };

@@ -6,8 +6,7 @@ import { openTurn, type Block, type Compaction, type Conversation } from '../eng
 import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
 import type { Boundary, Node, Thread } from './tree.ts';
 
-interface Window {
-  trigger: Compaction['trigger'];
+interface Window extends Pick<Compaction, 'trigger' | 'by'> {
   nodes: Node[];
   /** Records from an earlier window: their requests were billed there. */
   kept: Set<Node>;
@@ -24,7 +23,7 @@ function preservedNodes(thread: Thread, { uuids, head, tail }: Boundary): Node[]
 }
 
 function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): Window[] {
-  let window: Window = { trigger: 'unknown', nodes: [], kept: new Set() };
+  let window: Window = { trigger: 'unknown', by: 'client', nodes: [], kept: new Set() };
   const windows = [window];
   let pending: Node[] = [];
   const placePreserved = (): void => {
@@ -38,32 +37,44 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): 
     const { boundary } = node;
     if (Array.isArray(boundary) || thread.thinkingStripped.has(node)) window.nodes.push(node);
     else if (boundary) {
-      windows.push((window = { trigger: boundary.trigger, nodes: [], kept: new Set() }));
+      const { trigger, by = 'client' } = boundary;
+      windows.push((window = { trigger, by, nodes: [], kept: new Set() }));
       pending = withParallelCalls(preservedNodes(thread, boundary), results);
       if (boundary.follows === node.uuid) placePreserved();
     }
     if (node.role === 'silent' || node.role === 'aside') continue;
     if (node.role === 'reply') placePreserved();
     window.nodes.push(node);
+    if (thread.repeated.has(node)) window.kept.add(node);
     if (node.role === 'summary') placePreserved();
   }
   placePreserved();
   return windows;
 }
 
+/** Puts the original in the place of each copied block, so that a block is one object in all of its windows. */
+function takeOriginals({ originals }: Thread, node: Node): readonly Block[] {
+  return node.blocks.map((block) => {
+    const original = originals.get(block);
+    return original ? Object.assign(original, { origin: node.line, copy: node.uuid }) : block;
+  });
+}
+
 function conversationOf(thread: Thread, { nodes, kept }: Window, builder: ConversationBuilder): Conversation {
+  const blocksOf = (node: Node): readonly Block[] =>
+    kept.has(node) ? takeOriginals(thread, node) : node.blocks;
   for (let index = 0; index < nodes.length; index++) {
     const node = nodes[index]!;
     const { response } = node;
     if (!response) {
       if (Array.isArray(node.boundary)) builder.clearResults(node.boundary);
       else if (thread.thinkingStripped.has(node)) builder.clearThinking();
-      else builder.addInput(node.blocks, node.role === 'prompt');
+      else builder.addInput(blocksOf(node), node.role === 'prompt');
       continue;
     }
-    let blocks = node.blocks.slice();
+    let blocks = blocksOf(node).slice();
     while (nodes[index + 1]?.response === response)
-      for (const block of nodes[++index]!.blocks) blocks = appended(blocks, block);
+      for (const block of blocksOf(nodes[++index]!)) blocks = appended(blocks, block);
     const { model, sentAt, previousAt, request } = response;
     // The client's own notices were never a request: they are only more text in the next one.
     if (model === undefined && blocks.every(({ kind }) => kind === 'text')) builder.addInput(blocks, false);
@@ -87,12 +98,12 @@ export function conversationsOf(thread: Thread, subagent: boolean): Conversation
   for (const chain of chainsOf(thread)) {
     for (const window of windowsOf(thread, chain, results)) {
       const previous = conversations.at(-1);
-      const kept = new Set([...window.kept].flatMap(({ blocks }) => blocks));
+      const kept = new Set([...window.kept].flatMap((node) => takeOriginals(thread, node)));
       const builder = new ConversationBuilder({
         subagent,
         words: thread.digester.words,
         previous,
-        compaction: previous && { trigger: window.trigger, kept },
+        compaction: previous && { trigger: window.trigger, by: window.by, kept },
       });
       conversations.push(conversationOf(thread, window, builder));
     }
