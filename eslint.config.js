@@ -11,6 +11,7 @@ const LAYERS = [
   ['lib/engine'],
   ['rules'],
   ['lib/transcript', 'lib/ledger'],
+  ['lib/fold'],
   ['lib/policy'],
   ['lib/fork', 'lib/proxy', 'lib/replay'],
   ['lib/report'],

@@ -2,6 +2,7 @@
 
 import type { Ttl } from '../cost/arithmetic.ts';
 import type { Usage } from '../cost/usage.ts';
+import type { Quote } from './quote.ts';
 import type { ShellFacts } from './shell-call.ts';
 import type { Words } from './words.ts';
 
@@ -21,6 +22,8 @@ interface Sized {
   copy?: string;
   /** A handle on its distinctive words, where the reader was asked for them. */
   words: number;
+  /** What a fold's log can quote of it, where the reader was asked for that. */
+  quotes?: Quote[];
 }
 
 /** `prompt` is what the user said, `text` what the model said, and `summary` what a compaction left. */
@@ -57,6 +60,9 @@ export interface Call extends Sized, ShellFacts {
   range: string;
   /** Grep's `output_mode`. */
   mode: string;
+  /** Kept with quotes: what it was aimed at, in one line, and the folder that a path there is relative to. */
+  target?: string;
+  folder?: string;
 }
 
 /** The content of a tool result. `bytes` and `sha256` leave out the reminders that the client appended. */
@@ -72,6 +78,8 @@ export interface Output extends Sized {
   /** What the images in it count as. */
   imageBytes: number;
   isError: boolean;
+  /** Kept with quotes: whether the user refused the call. */
+  refused?: boolean;
   showsFailure: boolean;
   /** The numbered lines that it runs from and to; 0 if it has none. */
   firstLine: number;

@@ -8,6 +8,7 @@ import { collectSooner } from '../base/runtime.ts';
 import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
+import { Quoter } from './quoter.ts';
 import { recordsOf } from './records.ts';
 import { Requests } from './requests.ts';
 import { FORK_MARK, storedIn } from './stored.ts';
@@ -63,6 +64,11 @@ function promptTitle(record: Json): string | undefined {
   return [...text.trim().slice(0, TITLE_LENGTH)].join('');
 }
 
+interface Keep {
+  /** The text that a fold's log can quote. */
+  quotes?: boolean;
+}
+
 class Collector {
   readonly main: Thread;
   readonly subagents = new Map<string, Thread>();
@@ -77,11 +83,13 @@ class Collector {
   /** The first line whose token counts are text, which the client never writes. */
   countsAsText: number | undefined;
   private readonly digester: Digester;
+  private readonly quoter: Quoter | undefined;
   private readonly sidechainOf = new Map<unknown, Thread>();
 
-  constructor(words: Words | undefined) {
+  constructor(words: Words | undefined, { quotes }: Keep) {
+    this.quoter = quotes ? new Quoter() : undefined;
     this.digester = new Digester(words);
-    this.main = new Thread(this.digester);
+    this.main = new Thread(this.digester, this.quoter);
   }
 
   add(record: Json, line: number): void {
@@ -118,7 +126,7 @@ class Collector {
 
   /** The oldest clients name no agent, so their subagents are told apart by their roots. */
   private sidechain(record: Json): Thread {
-    const start = (key: string): Thread => ensure(this.subagents, key, () => new Thread(this.digester));
+    const start = (key: string): Thread => ensure(this.subagents, key, () => new Thread(this.digester, this.quoter));
     if (typeof record.agentId === 'string') return start(record.agentId);
     const thread = this.sidechainOf.get(record.parentUuid) ?? start(stringOf(record.uuid) ?? '');
     this.sidechainOf.set(record.uuid, thread);
@@ -126,10 +134,10 @@ class Collector {
   }
 }
 
-export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
+export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {}): Transcript {
   const { path } = file;
   if (file.bytes > HUGE_BYTES) collectSooner();
-  const found = new Collector(words);
+  const found = new Collector(words, keep);
   const lineKinds: LineKind[] = [BLANK];
   const warnings: string[] = [];
   let damaged = 0;
@@ -181,8 +189,8 @@ export function readOpenTranscript(file: OpenFile, words?: Words): Transcript {
   };
 }
 
-export const readTranscript = (path: string, words?: Words): Transcript =>
-  withFile(path, (file) => readOpenTranscript(file, words));
+export const readTranscript = (path: string, words?: Words, keep?: Keep): Transcript =>
+  withFile(path, (file) => readOpenTranscript(file, words, keep));
 
 /** The conversation that a resume would load. */
 export function currentOf({ path, current }: Transcript): Conversation {

@@ -7,6 +7,7 @@ import type { Digester, Speaker } from '../engine/digest.ts';
 import { isLog } from '../engine/pointer.ts';
 import { placeBlocks } from '../engine/record-pointer.ts';
 import { Copies } from './copies.ts';
+import type { Quoter } from './quoter.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
 
 /** The records of one response. */
@@ -111,7 +112,10 @@ export class Thread {
   /** The last compaction, until a request follows it. */
   private fresh: { boundary: Boundary; copies: Copies } | undefined;
 
-  constructor(digester: Digester) {
+  private readonly quoter: Quoter | undefined;
+
+  constructor(digester: Digester, quoter?: Quoter) {
+    this.quoter = quoter;
     this.digester = digester;
   }
 
@@ -134,6 +138,7 @@ export class Thread {
     const { lastSentAt } = this;
     this.describe(node, record, request);
     placeBlocks(node.blocks, node.uuid);
+    this.quoter?.note(record, node.blocks);
     if (this.fresh && !copy) this.followCompaction(node, record, this.fresh);
     if (this.fresh && this.repeated.has(node)) this.lastSentAt = lastSentAt;
 

@@ -1,0 +1,140 @@
+// A timeline as the list of what a log can mention. It is made once, and serves a fold at any turn.
+
+import type { Block, Call, Conversation, Output, Result, Turn } from '../engine/conversation.ts';
+import { changedFile } from '../engine/conversation.ts';
+import { isUsers, type Quote } from '../engine/quote.ts';
+
+interface Placed {
+  block: Block;
+  /** An entry's or a change's index among the entries. For what steers the work, its step. */
+  at: number;
+}
+
+/** Counts half turns: a turn's input, then its reply. */
+export const stepOf = (turn: number, part: 'input' | 'reply'): number => 2 * turn + Number(part === 'reply');
+
+export interface Quoted extends Placed {
+  quote: Quote;
+}
+
+export type Entry =
+  /** `lengthy` is a reply that ended a turn, or a report. `remark` is what was said along the way. */
+  | (Quoted & { kind: 'user' | 'lengthy' | 'remark' })
+  | (Placed & { kind: 'call'; block: Call; output: Output | undefined })
+  | (Placed & { kind: 'image' | 'interruption' | 'earlier-log' });
+
+export interface Change extends Placed {
+  block: Call;
+}
+
+/** Each list is in order of time. */
+export class Chronicle {
+  readonly entries: Entry[] = [];
+  /** The user's words and images. */
+  readonly fromUser: Entry[] = [];
+  readonly lengthy: Quoted[] = [];
+  readonly plans: Quoted[] = [];
+  readonly summaries: Quoted[] = [];
+  /** Skills and memory files. */
+  readonly guides: Quoted[] = [];
+  readonly taskEvents: Quoted[] = [];
+  readonly changes: Change[] = [];
+  /** By entry, and one past the last: how many of those before it are calls, and the user's words. */
+  readonly callsBefore: number[] = [0];
+  readonly usersWordsBefore: number[] = [0];
+  /** By step: how many entries come before it. */
+  readonly entriesBefore: number[] = [];
+  /** The folder that the paths of calls are relative to. */
+  folder = '';
+
+  constructor({ turns }: Conversation) {
+    for (const [index, turn] of turns.entries()) {
+      this.entriesBefore.push(this.entries.length);
+      for (const block of turn.input) this.addInput(block, turn, index === 0);
+      this.entriesBefore.push(this.entries.length);
+      this.addReply(turn.reply, turns[index + 1]?.results ?? []);
+    }
+  }
+
+  private add(entry: Entry): void {
+    this.entries.push(entry);
+    this.callsBefore.push(this.callsBefore.at(-1)! + Number(entry.kind === 'call'));
+    this.usersWordsBefore.push(this.usersWordsBefore.at(-1)! + Number(entry.kind === 'user'));
+    if (entry.kind === 'lengthy') this.lengthy.push(entry);
+    else if (entry.kind === 'user' || entry.kind === 'image' || entry.kind === 'earlier-log')
+      this.fromUser.push(entry);
+  }
+
+  private addInput(block: Block, { results }: Turn, isFirstTurn: boolean): void {
+    const at = this.entries.length;
+    if (block.kind === 'image') this.add({ kind: 'image', block, at });
+    else if (block.kind === 'attachment' && block.type === 'interruption')
+      this.add({ kind: 'interruption', block, at });
+    // An earlier log is left out, since its originals are here too, unless the file starts with it.
+    else if (block.kind === 'summary' && !block.quotes && isFirstTurn)
+      this.add({ kind: 'earlier-log', block, at });
+    else if (block.kind === 'output' && !block.isError) {
+      // A plan or a task counts once its call has succeeded.
+      const call = results.find(({ output }) => output === block)?.call;
+      for (const quote of call?.quotes ?? []) this.addQuote(quote, call!, false);
+    }
+    for (const quote of block.quotes ?? []) this.addQuote(quote, block, false);
+  }
+
+  private addReply(reply: readonly Block[], results: readonly Result[]): void {
+    const endsTurn = !reply.some(({ kind }) => kind === 'call');
+    for (const block of reply) {
+      if (block.kind !== 'call') {
+        for (const quote of block.quotes ?? []) this.addQuote(quote, block, endsTurn);
+        continue;
+      }
+      const at = this.entries.length;
+      const result = results.find(({ call }) => call === block);
+      this.folder ||= block.folder ?? '';
+      if (result && changedFile(result)) this.changes.push({ block, at });
+      this.add({ kind: 'call', block, at, output: result?.output });
+    }
+  }
+
+  private addQuote(quote: Quote, block: Block, endsTurn: boolean): void {
+    const at = this.entries.length;
+    const { kind } = quote;
+    if (isUsers(quote)) this.add({ kind: 'user', block, at, quote });
+    else if (kind === 'report' || kind === 'reply' || kind === 'notice')
+      this.add({ kind: kind === 'report' || endsTurn ? 'lengthy' : 'remark', block, at, quote });
+    else {
+      const list = { plan: this.plans, summary: this.summaries, skill: this.guides, memory: this.guides };
+      const step = this.entriesBefore.length - 1;
+      (list[kind as keyof typeof list] ?? this.taskEvents).push({ block, at: step, quote });
+    }
+  }
+}
+
+const chronicles = new WeakMap<Conversation, Chronicle>();
+
+export function chronicleOf(timeline: Conversation): Chronicle {
+  let chronicle = chronicles.get(timeline);
+  if (!chronicle) chronicles.set(timeline, (chronicle = new Chronicle(timeline)));
+  return chronicle;
+}
+
+/** How many items of a list lie before a place. */
+function countBefore(list: readonly Placed[], place: number): number {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (list[middle]!.at < place) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The items of a list that lie before a place, newest first, and no more than `limit`. */
+export function* newestBefore<Item extends Placed>(
+  list: readonly Item[],
+  place: number,
+  limit = Infinity,
+): Generator<Item> {
+  const count = countBefore(list, place);
+  for (let index = count - 1; index >= Math.max(0, count - limit); index--) yield list[index]!;
+}

@@ -1,0 +1,99 @@
+// The log's sections on the present: what steers the work, and which files were changed.
+
+import type { Call } from '../engine/conversation.ts';
+import { blockPointer } from '../engine/record-pointer.ts';
+import { newestBefore, type Chronicle, type Quoted } from './chronicle.ts';
+import { bytesIn, Quotation } from './quoting.ts';
+import { shareOut, type Claim } from './share.ts';
+import * as wording from './wording.ts';
+
+/** How many task updates, skills or changes a fold looks back through, so that its work is bounded. */
+const LOOK_BACK = 2000;
+/** Instructions with less than this left of them mislead more than they help. */
+const FLOOR_BYTES = 4000;
+/** The share of the budget for naming what did not fit. */
+const LEFT_OUT_SHARE = 0.04;
+
+/** The newest list that was written whole, or the tasks that were made one by one, as they now stand. */
+function taskList({ taskEvents }: Chronicle, step: number): Quotation | undefined {
+  const statuses = new Map<string, string>();
+  const lines: string[] = [];
+  let newest: Quoted | undefined;
+  for (const event of newestBefore(taskEvents, step, LOOK_BACK)) {
+    const { kind, name, text } = event.quote;
+    if (kind === 'todos') {
+      if (newest) break;
+      return wording.quotationOf(event);
+    }
+    newest ??= event;
+    if (kind === 'task-status') {
+      if (!statuses.has(name)) statuses.set(name, text);
+      continue;
+    }
+    const status = statuses.get(name) ?? 'pending';
+    // The client numbers tasks afresh once all are done.
+    statuses.set(name, 'deleted');
+    if (status !== 'deleted') lines.push(`#${name} [${status}] ${text.slice(0, 300)}`);
+  }
+  if (!newest || lines.length === 0) return undefined;
+  const text = lines.reverse().join('\n');
+  return new Quotation('tasks', ` id="${blockPointer(newest.block)}"`, { text, end: undefined, bytes: bytesIn(text) });
+}
+
+function newestGuides({ guides }: Chronicle, step: number): Quoted[] {
+  const byName = new Map<string, Quoted>();
+  for (const guide of newestBefore(guides, step, LOOK_BACK)) {
+    const key = `${guide.quote.kind} ${guide.quote.name}`;
+    if (!byName.has(key)) byName.set(key, guide);
+  }
+  return [...byName.values()];
+}
+
+/** As many of the lines as fit, and `more` if that is not all of them. */
+function linesWithin(lines: Iterable<string>, more: string, budgetBytes: number): string {
+  let text = '';
+  let room = budgetBytes - bytesIn(more);
+  if (room < 0) return '';
+  for (const line of lines) {
+    if ((room -= bytesIn(line)) < 0) return text + more;
+    text += line;
+  }
+  return text;
+}
+
+export function steeringSection(chronicle: Chronicle, step: number, budgetBytes: number): string {
+  const quoted = [
+    ...newestBefore(chronicle.plans, step, 1),
+    ...newestBefore(chronicle.summaries, step, 1),
+    ...newestGuides(chronicle, step),
+  ];
+  const tasks = taskList(chronicle, step);
+  const claimOf = (quotation: Quotation): Claim & { quotation: Quotation } => ({ quotation, bytes: quotation.bytes, floorBytes: FLOOR_BYTES });
+  function* claims(): Generator<ReturnType<typeof claimOf>> {
+    if (tasks) yield claimOf(tasks);
+    for (const item of quoted) yield claimOf(wording.quotationOf(item));
+  }
+  const room = budgetBytes - bytesIn(wording.STEERING_HEADING);
+  const shares = shareOut(claims(), room * (1 - LEFT_OUT_SHARE));
+  const shown = [...shares].map(([{ quotation }, bytes]) => quotation.within(bytes)).join('');
+  const leftOut = quoted.slice(Math.max(0, shares.size - Number(tasks !== undefined)));
+  const text = shown + linesWithin(leftOut.map(wording.leftOutLine), wording.MORE_STEERING, room - bytesIn(shown));
+  return text && wording.STEERING_HEADING + text;
+}
+
+export function filesSection({ changes }: Chronicle, entries: number, budgetBytes: number): string {
+  const files = new Map<string, { call: Call; times: number }>();
+  let seen = 0;
+  for (const { block } of newestBefore(changes, entries, LOOK_BACK)) {
+    const file = files.get(block.path);
+    if (file) file.times++;
+    else files.set(block.path, { call: block, times: 1 });
+    seen++;
+  }
+  function* lines(): Generator<string> {
+    for (const { call, times } of files.values()) yield wording.changeLine(call, times);
+    if (seen === LOOK_BACK) yield wording.MORE_FILES;
+  }
+  const text = linesWithin(lines(), wording.MORE_FILES, budgetBytes - bytesIn(wording.FILES_HEADING));
+  return text && wording.FILES_HEADING + text;
+}

@@ -1,0 +1,198 @@
+// Picks out of records the text that a fold's log can quote, and says whose it is.
+
+import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { appended } from '../base/lists.ts';
+import { splitContent } from '../engine/content.ts';
+import type { Block, Call, Output } from '../engine/conversation.ts';
+import { LOG_OPENING } from '../engine/pointer.ts';
+import { Shelf, type QuoteKind } from '../engine/quote.ts';
+import { relativeTo, targetOf } from './call-target.ts';
+import { storedIn } from './stored.ts';
+
+const AGENT_TOOLS = new Set(['Agent', 'Task']);
+const REFUSAL = /^(?:The user doesn't want to (?:proceed|take)|Permission for this tool use was denied)/;
+const REASON = 'the user said:\n';
+const TYPED_IN_RESULT =
+  /<system-reminder>\nThe user sent (?:the following message|a new message while you were working):\n(.*?)(?:\n\n(?:IMPORTANT: After completing|Please address this message)[^\n]*)?\n<\/system-reminder>/gs;
+/** Later clients record a prompt typed in mid-turn apart, so whatever looks like one in a result is the tool's. */
+const LAST_CLIENT_TYPING_IN_RESULTS = '2.1.87';
+const APPROVED_PLAN = /^## Approved Plan.*\n/m;
+const SKILL_FOLDER = /^Base directory for this skill: .*[\\/](.+)/;
+/** They work on the client, and ask nothing of the model. */
+const HOUSEKEEPING =
+  /^\/(?:exit|quit|clear|compact|fold|resume|model|effort|fast|cost|usage|context|status|login|logout|config|mcp|plugin|permissions|rename|export|copy|help|ide|hooks|agents|skills|reload-\w+)$/;
+const CLIENT_WRAPPER = /^\s*<(system-reminder|ide_\w+|local-command-caveat)>/;
+
+/** The text between an element's first opening tag and its last closing tag. */
+function inside(text: string, tag: string): string {
+  const [start, end] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
+  return start >= 0 && end > start ? text.slice(start + tag.length + 2, end) : '';
+}
+
+/** What follows the notes that the client put before a prompt. Those can hold a file's text, tags and all. */
+function afterClientNotes(text: string): string {
+  let rest = text;
+  for (let tag; (tag = CLIENT_WRAPPER.exec(rest)?.[1]); ) {
+    const end = rest.lastIndexOf(`</${tag}>`);
+    rest = end < 0 ? '' : rest.slice(end + tag.length + 3);
+  }
+  return rest;
+}
+
+function mayHoldTypedWords(record: Json): boolean {
+  const version = stringOf(record.version) ?? '';
+  return (
+    record.isSidechain !== true &&
+    version.localeCompare(LAST_CLIENT_TYPING_IN_RESULTS, 'en', { numeric: true }) <= 0 &&
+    // This is the tool's own output, with nothing appended.
+    !JSON.stringify(record.toolUseResult ?? '').includes('<system-reminder>\\nThe user sent')
+  );
+}
+
+const todoLine = (todo: Json): string => `[${stringOf(todo.status) ?? ''}] ${stringOf(todo.content) ?? ''}`;
+
+export class Quoter {
+  /** Apart, so that a flood of one kind does not shorten another. */
+  private readonly shelves = { user: new Shelf(), model: new Shelf(), steering: new Shelf() };
+  private readonly openCalls = new Map<string, Call>();
+  /** The skills that were called for and have not yet come, by call id. A slash command's is under ''. */
+  private readonly awaitedSkills = new Map<string, string>();
+  private folder = '';
+
+  /** Gives a record's blocks their `quotes`, and its calls their `target`. */
+  note(record: Json, blocks: readonly Block[]): void {
+    if (blocks.length === 0) return;
+    this.folder ||= stringOf(record.cwd) ?? '';
+    if (record.type === 'attachment') return this.attachment(objectOf(record.attachment) ?? {}, blocks[0]!);
+    const content = objectOf(record.message)?.content;
+    const parts: Json[] = typeof content === 'string' ? [{ text: content }] : listOf(content).filter(isObject);
+    for (const [index, block] of blocks.entries()) {
+      const part = parts[index]!;
+      if (block.kind === 'call') this.call(block, objectOf(part.input) ?? {});
+      else if (block.kind === 'output') this.output(block, part, record);
+      else if (typeof part.text === 'string') this.text(block, part.text, record);
+    }
+  }
+
+  private keep(shelf: keyof Quoter['shelves'], block: Block, kind: QuoteKind, text: string, name = ''): void {
+    const trimmed = text.replace(/^\s*\n/, '').trimEnd();
+    if (trimmed) block.quotes = appended(block.quotes ?? [], this.shelves[shelf].add(kind, trimmed, name));
+  }
+
+  private text(block: Block, text: string, record: Json): void {
+    if (block.kind === 'text') {
+      this.awaitedSkills.delete('');
+      if (objectOf(record.message)?.model !== '<synthetic>') this.keep('model', block, 'reply', text);
+    } else if (block.kind === 'summary') {
+      if (!text.startsWith(LOG_OPENING)) this.keep('steering', block, 'summary', text);
+    } else if (record.rowSource === 'hook') return;
+    else if (record.isMeta !== true) this.spoken(block, 'prompt', text, record.origin);
+    else if (block.kind === 'attachment' && block.type === 'skill') this.skill(block, text, record);
+    else if (text.startsWith('<task-notification>')) this.notification(block, text);
+  }
+
+  /** Text in the user's role, which others use too. */
+  private spoken(block: Block, kind: 'prompt' | 'typed', whole: string, origin: unknown): void {
+    const text = afterClientNotes(whole);
+    const sender = stringOf(objectOf(origin)?.kind) ?? 'human';
+    if (text.startsWith('<task-notification>')) this.notification(block, text);
+    else if (sender !== 'human' || text.startsWith('<teammate-message'))
+      this.keep('model', block, 'report', text, 'a message from another agent or a program');
+    else if (/^<command-(?:name|message)>/.test(text)) {
+      const command = inside(text, 'command-name');
+      if (HOUSEKEEPING.test(command)) return;
+      this.awaitedSkills.set('', command.replace(/^\//, ''));
+      this.keep('user', block, kind, `${command} ${inside(text, 'command-args')}`);
+    } else if (text.startsWith('<bash-input>')) this.keep('user', block, kind, `!${inside(text, 'bash-input')}`);
+    else if (block.kind === 'prompt' || kind === 'typed' || text !== whole) {
+      this.awaitedSkills.delete('');
+      this.keep('user', block, kind, text);
+    }
+  }
+
+  private notification(block: Block, text: string): void {
+    const result = inside(text, 'result');
+    const subject = inside(text.split('<result>', 1)[0]!, 'summary').slice(0, 200);
+    if (result.trim()) this.keep('model', block, 'report', result, subject);
+    else this.keep('model', block, 'notice', subject);
+  }
+
+  /** The client also speaks for itself in such records, so a skill is one that was asked for. */
+  private skill(block: Block, text: string, record: Json): void {
+    const asker = stringOf(record.sourceToolUseID) ?? '';
+    const name = this.awaitedSkills.get(asker) ?? SKILL_FOLDER.exec(text)?.[1];
+    if (name === undefined || text.startsWith('[Image')) return;
+    this.awaitedSkills.delete(asker);
+    this.keep('steering', block, 'skill', text, name);
+  }
+
+  private attachment(attachment: Json, block: Block): void {
+    const field = (name: string, from = attachment): string => stringOf(from[name]) ?? '';
+    if (attachment.type === 'queued_command') {
+      const { prompt, origin, commandMode = 'prompt', isMeta } = attachment;
+      const isTyped = (commandMode === 'prompt' || commandMode === 'bash') && isMeta !== true;
+      this.spoken(block, 'typed', textOf(prompt), isTyped ? origin : { kind: 'client' });
+    } else if (attachment.type === 'nested_memory') {
+      const text = field('content', objectOf(attachment.content));
+      this.keep('steering', block, 'memory', text, relativeTo(this.folder, field('path')));
+    } else if (attachment.type === 'invoked_skills') {
+      for (const skill of listOf(attachment.skills).filter(isObject))
+        this.keep('steering', block, 'skill', field('content', skill), field('name', skill));
+    } else if (attachment.type === 'plan_file_reference')
+      this.keep('steering', block, 'plan', field('planContent'));
+  }
+
+  private call(call: Call, input: Json): void {
+    const field = (name: string): string => stringOf(input[name]) ?? '';
+    call.target = targetOf(call.tool, input, this.folder);
+    call.folder = this.folder;
+    this.openCalls.set(call.id, call);
+    if (call.tool === 'ExitPlanMode') this.keep('steering', call, 'plan', field('plan'));
+    else if (call.tool === 'TaskUpdate')
+      this.keep('steering', call, 'task-status', field('status'), field('taskId'));
+    else if (call.tool === 'TodoWrite') {
+      const lines = listOf(input.todos).filter(isObject).map(todoLine);
+      this.keep('steering', call, 'todos', lines.join('\n') || '(empty)');
+    } else if (call.tool === 'Skill' || call.tool === 'SlashCommand') {
+      const name = (field('skill') || field('command')).replace(/^\//, '');
+      // Older clients do not say which call a skill's text answers.
+      this.awaitedSkills.set(call.id, name).set('', name);
+    }
+  }
+
+  private output(output: Output, part: Json, record: Json): void {
+    const call = this.openCalls.get(output.callId);
+    this.openCalls.delete(output.callId);
+    const tool = call?.tool ?? '';
+    const cut = storedIn(record)?.results?.find(({ toolUseId }) => toolUseId === output.callId);
+    const { text, reminders } = splitContent((cut ?? part).content);
+    if (output.isError) {
+      const reason = REFUSAL.test(text) ? text.indexOf(REASON) : -1;
+      if (REFUSAL.test(text)) output.refused = true;
+      if (reason >= 0) this.keep('user', output, 'refusal', text.slice(reason + REASON.length), tool);
+    } else if (tool === 'AskUserQuestion') {
+      const answers = /^[^"]*?(?:answered your questions|have been answered): (.*?)(?:\. You can now continue [^"]*)?$/s;
+      this.keep('user', output, 'answer', answers.exec(text)?.[1] ?? (text.startsWith('No response') ? '' : text));
+    } else if (tool === 'ExitPlanMode') {
+      // The user may have edited the plan before approving it.
+      const heading = APPROVED_PLAN.exec(text);
+      if (heading) this.keep('steering', output, 'plan', text.slice(heading.index + heading[0].length));
+    } else if (tool === 'TaskCreate') {
+      const [, number, subject = ''] = /^Task #(\S+) created successfully: (.*)/s.exec(text) ?? [];
+      this.keep('steering', output, 'task', subject, number);
+    } else if (AGENT_TOOLS.has(tool) && !text.startsWith('Async agent launched')) {
+      const usage = text.lastIndexOf('\n<usage>');
+      this.keep('model', output, 'report', usage < 0 ? text : text.slice(0, usage), call?.target);
+    } else if (tool === 'TaskOutput' && /^[^]{0,200}?<task_type>local_agent</.test(text))
+      this.keep('model', output, 'report', inside(text, 'output'), call?.target);
+
+    if (reminders.includes('The user sent') && mayHoldTypedWords(record))
+      for (const [, typed] of reminders.matchAll(TYPED_IN_RESULT)) this.spoken(output, 'typed', typed!, undefined);
+  }
+}
+
+const textOf = (content: unknown): string =>
+  stringOf(content) ??
+  listOf(content)
+    .flatMap((block) => stringOf(objectOf(block)?.text) ?? [])
+    .join('\n');
