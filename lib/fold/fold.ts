@@ -65,11 +65,21 @@ function removesMoreThan(tokens: number, turns: readonly Turn[], tail: Tail, poi
  * Folds a whole timeline, read with `quotes`, just before one of its turns. Undefined if the log would be about
  * as large as what it replaces. The first call indexes the timeline; each later one does work bounded by the budgets.
  */
-export function foldAt(timeline: Conversation, point: FoldPoint, options: FoldOptions = {}): Fold | undefined {
+export function foldAt(
+  timeline: Conversation,
+  point: FoldPoint,
+  options: FoldOptions = {},
+): Fold | undefined {
   const { dropsThinking = true, keepsOpenInput = true, ...budgets } = { ...FOLD_BUDGETS, ...options };
   const { bytesPerToken, session } = point;
   const { turns, subagent } = timeline;
-  const limits = { tokens: budgets.tailTokens, turns: budgets.tailTurns, bytesPerToken, dropsThinking, keepsOpenInput };
+  const limits = {
+    tokens: budgets.tailTokens,
+    turns: budgets.tailTurns,
+    bytesPerToken,
+    dropsThinking,
+    keepsOpenInput,
+  };
   const tail = tailOf(turns, point.turn, point.firstTurn, limits);
   if (!tail) return undefined;
 
@@ -80,13 +90,18 @@ export function foldAt(timeline: Conversation, point: FoldPoint, options: FoldOp
   const isUnanswered = tail.blocks.length === 0 && turns[point.turn]!.input.length > 0;
   const ending = isUnanswered ? wording.ENDINGS.unanswered : wording.ENDINGS.tail;
   const start =
-    wording.opening({ session, subagent, folder: chronicle.callsBefore[entries]! > 0 ? chronicle.folder : '' }) +
+    wording.opening({
+      session,
+      subagent,
+      folder: chronicle.callsBefore[entries]! > 0 ? chronicle.folder : '',
+    }) +
     steeringSection(chronicle, step, bytes(budgets.steeringTokens)) +
     filesSection(chronicle, entries, bytes(budgets.filesTokens)) +
     wording.HISTORY_HEADING;
 
   const history = new History(chronicle, entries);
-  const spent = bytesIn(start + ending) + wording.GAP_BYTES + history.addUsersWords(bytes(budgets.userTokens));
+  const spent =
+    bytesIn(start + ending) + wording.GAP_BYTES + history.addUsersWords(bytes(budgets.userTokens));
   const room = bytes(budgets.totalTokens - Math.min(tail.tokens, budgets.tailTokens)) - spent;
   history.addWork(Math.min(bytes(budgets.historyTokens), room));
 

@@ -82,7 +82,8 @@ export class History {
     let text = '';
     let next = 0;
     for (const at of [...this.pieces.keys(), this.length].sort((a, b) => a - b)) {
-      if (at > next) text += wording.gapLine(entries[next]!, entries[at - 1]!, callsBefore[at]! - callsBefore[next]!);
+      if (at > next)
+        text += wording.gapLine(entries[next]!, entries[at - 1]!, callsBefore[at]! - callsBefore[next]!);
       const piece = this.pieces.get(at);
       text += piece?.text ?? '';
       next = at + (piece?.entries ?? 0);
@@ -143,7 +144,12 @@ export class History {
     const run: Call[] = [entry.block];
     while (outcome === '' && RUN_TOOLS.has(entry.block.tool) && run.length < MAX_RUN_CALLS) {
       const before = entries[at - run.length];
-      if (before?.kind !== 'call' || before.block.tool !== entry.block.tool || wording.outcomeOf(before.output)) break;
+      if (
+        before?.kind !== 'call' ||
+        before.block.tool !== entry.block.tool ||
+        wording.outcomeOf(before.output)
+      )
+        break;
       run.unshift(before.block);
     }
     return { text: wording.callLine(run, outcome), entries: run.length };

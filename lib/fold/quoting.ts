@@ -8,7 +8,8 @@ export const bytesIn = (text: string): number => Buffer.byteLength(text);
 const RESERVED_TAG =
   /^\/?(?:past-|winnow|system|antml|function_|tool_(?:use|result)|task-notification|teammate-message|(?:local-)?command-(?:name|message|args|std|caveat)|bash-(?:input|std)|user-(?:prompt|memory)|ide_|persisted-output)/;
 /** A tag's opening, with what could be its name, however much that is padded with blank or unseen characters. */
-const TAG_OPENING = /[<＜﹤](?=((?:[\s\p{Default_Ignorable_Code_Point}]*[^\s<＜﹤\p{Default_Ignorable_Code_Point}]){1,24}))/gu;
+const TAG_OPENING =
+  /[<＜﹤](?=((?:[\s\p{Default_Ignorable_Code_Point}]*[^\s<＜﹤\p{Default_Ignorable_Code_Point}]){1,24}))/gu;
 const UNSEEN = /[\s\p{Default_Ignorable_Code_Point}]/gu;
 
 /** The same text, but that `&lt;` opens any tag that the log or the client would write. */
@@ -37,7 +38,9 @@ function startOf(text: string, bytes: number): string {
   while (isContinuation(buffer[end])) end--;
   const start = buffer.toString('utf8', 0, end);
   const newline = start.lastIndexOf('\n');
-  return newline > Math.max(start.length / 2, start.length - LINE_SEARCH_CHARS) ? start.slice(0, newline) : start;
+  return newline > Math.max(start.length / 2, start.length - LINE_SEARCH_CHARS)
+    ? start.slice(0, newline)
+    : start;
 }
 
 function endOf(text: string, bytes: number): string {

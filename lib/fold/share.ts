@@ -16,7 +16,8 @@ export function shareOut<Item extends Claim>(
   budgetBytes: number,
   overheadBytes = 0,
 ): Map<Item, number> {
-  const sizeAt = ({ bytes, floorBytes }: Claim, cap: number): number => Math.min(bytes, Math.max(floorBytes, cap));
+  const sizeAt = ({ bytes, floorBytes }: Claim, cap: number): number =>
+    Math.min(bytes, Math.max(floorBytes, cap));
   const admitted: Item[] = [];
   let floors = 0;
   for (const claim of claims) {

@@ -37,7 +37,11 @@ function taskList({ taskEvents }: Chronicle, step: number): Quotation | undefine
   }
   if (!newest || lines.length === 0) return undefined;
   const text = lines.reverse().join('\n');
-  return new Quotation('tasks', ` id="${blockPointer(newest.block)}"`, { text, end: undefined, bytes: bytesIn(text) });
+  return new Quotation('tasks', ` id="${blockPointer(newest.block)}"`, {
+    text,
+    end: undefined,
+    bytes: bytesIn(text),
+  });
 }
 
 function newestGuides({ guides }: Chronicle, step: number): Quoted[] {
@@ -68,7 +72,11 @@ export function steeringSection(chronicle: Chronicle, step: number, budgetBytes:
     ...newestGuides(chronicle, step),
   ];
   const tasks = taskList(chronicle, step);
-  const claimOf = (quotation: Quotation): Claim & { quotation: Quotation } => ({ quotation, bytes: quotation.bytes, floorBytes: FLOOR_BYTES });
+  const claimOf = (quotation: Quotation): Claim & { quotation: Quotation } => ({
+    quotation,
+    bytes: quotation.bytes,
+    floorBytes: FLOOR_BYTES,
+  });
   function* claims(): Generator<ReturnType<typeof claimOf>> {
     if (tasks) yield claimOf(tasks);
     for (const item of quoted) yield claimOf(wording.quotationOf(item));
@@ -77,7 +85,8 @@ export function steeringSection(chronicle: Chronicle, step: number, budgetBytes:
   const shares = shareOut(claims(), room * (1 - LEFT_OUT_SHARE));
   const shown = [...shares].map(([{ quotation }, bytes]) => quotation.within(bytes)).join('');
   const leftOut = quoted.slice(Math.max(0, shares.size - Number(tasks !== undefined)));
-  const text = shown + linesWithin(leftOut.map(wording.leftOutLine), wording.MORE_STEERING, room - bytesIn(shown));
+  const text =
+    shown + linesWithin(leftOut.map(wording.leftOutLine), wording.MORE_STEERING, room - bytesIn(shown));
   return text && wording.STEERING_HEADING + text;
 }
 

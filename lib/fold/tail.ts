@@ -38,13 +38,24 @@ const standsAlone = ({ input, compaction }: Turn): boolean =>
   !compaction && input.length > 0 && input.every(({ kind }) => kind !== 'output' && kind !== 'summary');
 
 /** The longest tail within the limits. Undefined if the open turn's input must stay and cannot. */
-export function tailOf(turns: readonly Turn[], open: number, first: number, limits: TailLimits): Tail | undefined {
+export function tailOf(
+  turns: readonly Turn[],
+  open: number,
+  first: number,
+  limits: TailLimits,
+): Tail | undefined {
   const { bytesPerToken, dropsThinking } = limits;
   const parts: Block[][] = [];
-  let best = limits.keepsOpenInput ? undefined : { turn: open, startsAt: 'reply' as Tail['startsAt'], parts: 0, tokens: 0 };
+  let best = limits.keepsOpenInput
+    ? undefined
+    : { turn: open, startsAt: 'reply' as Tail['startsAt'], parts: 0, tokens: 0 };
   let tokens = 0;
   const fits = (): boolean => !best || tokens <= limits.tokens;
-  for (let index = open; index >= Math.max(first, open - limits.turns) || (index >= first && !best); index--) {
+  for (
+    let index = open;
+    index >= Math.max(first, open - limits.turns) || (index >= first && !best);
+    index--
+  ) {
     const turn = turns[index]!;
     if (index < open) {
       const reply = dropsThinking ? withoutThinking(turn) : turn.reply;
@@ -62,5 +73,10 @@ export function tailOf(turns: readonly Turn[], open: number, first: number, limi
   }
   if (!best) return undefined;
   const { turn, startsAt } = best;
-  return { turn, startsAt, blocks: parts.slice(0, best.parts).reverse().flat(), tokens: Math.ceil(best.tokens) };
+  return {
+    turn,
+    startsAt,
+    blocks: parts.slice(0, best.parts).reverse().flat(),
+    tokens: Math.ceil(best.tokens),
+  };
 }

@@ -93,7 +93,8 @@ export function callLine(calls: readonly Call[], outcome: string): string {
 
 export function noteLine({ kind, block }: Entry): string {
   if (kind === 'interruption') return '(The user interrupted you here.)\n';
-  const what = kind === 'image' ? 'An image or document from the user' : 'An earlier log, of what came before';
+  const what =
+    kind === 'image' ? 'An image or document from the user' : 'An earlier log, of what came before';
   return `(${what}: ${blockPointer(block)})\n`;
 }
 

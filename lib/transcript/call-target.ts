@@ -19,17 +19,21 @@ function describe(tool: string, input: Json, folder: string): string {
   if (file) {
     const { offset, limit } = input;
     const first = typeof offset === 'number' ? offset : 1;
-    const lines = typeof limit === 'number' ? `:${first}-${first + limit - 1}` : first > 1 ? `:${first}-` : '';
+    const lines =
+      typeof limit === 'number' ? `:${first}-${first + limit - 1}` : first > 1 ? `:${first}-` : '';
     return relativeTo(folder, file) + lines;
   }
   if (field('pattern')) {
-    const where = [relativeTo(folder, field('path')), field('glob')].filter((part) => part && part !== folder);
+    const where = [relativeTo(folder, field('path')), field('glob')].filter(
+      (part) => part && part !== folder,
+    );
     return field('pattern') + (where.length > 0 ? ` in ${where.join(' ')}` : '');
   }
   if (tool === 'AskUserQuestion') return stringOf(objectOf(listOf(input.questions)[0])?.question) ?? '';
   if (tool === 'TaskUpdate') return `#${field('taskId')} ${field('status')}`;
   if (tool === 'TodoWrite' || tool === 'ExitPlanMode') return '';
-  const text = TELLING_FIELDS.map(field).find(Boolean) ?? Object.values(input).map(stringOf).find(Boolean) ?? '';
+  const text =
+    TELLING_FIELDS.map(field).find(Boolean) ?? Object.values(input).map(stringOf).find(Boolean) ?? '';
   const needless = [`cd ${folder} && `, `cd ${folder}; `, `cd ${folder}\n`].find((cd) => text.startsWith(cd));
   return text.slice(needless?.length);
 }

@@ -4,7 +4,7 @@ import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts
 import { appended } from '../base/lists.ts';
 import { splitContent } from '../engine/content.ts';
 import type { Block, Call, Output } from '../engine/conversation.ts';
-import { LOG_OPENING } from '../engine/pointer.ts';
+import { isLog } from '../engine/pointer.ts';
 import { Shelf, type QuoteKind } from '../engine/quote.ts';
 import { relativeTo, targetOf } from './call-target.ts';
 import { storedIn } from './stored.ts';
@@ -32,7 +32,7 @@ function inside(text: string, tag: string): string {
 /** What follows the notes that the client put before a prompt. Those can hold a file's text, tags and all. */
 function afterClientNotes(text: string): string {
   let rest = text;
-  for (let tag; (tag = CLIENT_WRAPPER.exec(rest)?.[1]); ) {
+  for (let tag; (tag = CLIENT_WRAPPER.exec(rest)?.[1]);) {
     const end = rest.lastIndexOf(`</${tag}>`);
     rest = end < 0 ? '' : rest.slice(end + tag.length + 3);
   }
@@ -65,7 +65,8 @@ export class Quoter {
     this.folder ||= stringOf(record.cwd) ?? '';
     if (record.type === 'attachment') return this.attachment(objectOf(record.attachment) ?? {}, blocks[0]!);
     const content = objectOf(record.message)?.content;
-    const parts: Json[] = typeof content === 'string' ? [{ text: content }] : listOf(content).filter(isObject);
+    const parts: Json[] =
+      typeof content === 'string' ? [{ text: content }] : listOf(content).filter(isObject);
     for (const [index, block] of blocks.entries()) {
       const part = parts[index]!;
       if (block.kind === 'call') this.call(block, objectOf(part.input) ?? {});
@@ -84,7 +85,7 @@ export class Quoter {
       this.awaitedSkills.delete('');
       if (objectOf(record.message)?.model !== '<synthetic>') this.keep('model', block, 'reply', text);
     } else if (block.kind === 'summary') {
-      if (!text.startsWith(LOG_OPENING)) this.keep('steering', block, 'summary', text);
+      if (!isLog(text)) this.keep('steering', block, 'summary', text);
     } else if (record.rowSource === 'hook') return;
     else if (record.isMeta !== true) this.spoken(block, 'prompt', text, record.origin);
     else if (block.kind === 'attachment' && block.type === 'skill') this.skill(block, text, record);
@@ -103,7 +104,8 @@ export class Quoter {
       if (HOUSEKEEPING.test(command)) return;
       this.awaitedSkills.set('', command.replace(/^\//, ''));
       this.keep('user', block, kind, `${command} ${inside(text, 'command-args')}`);
-    } else if (text.startsWith('<bash-input>')) this.keep('user', block, kind, `!${inside(text, 'bash-input')}`);
+    } else if (text.startsWith('<bash-input>'))
+      this.keep('user', block, kind, `!${inside(text, 'bash-input')}`);
     else if (block.kind === 'prompt' || kind === 'typed' || text !== whole) {
       this.awaitedSkills.delete('');
       this.keep('user', block, kind, text);
@@ -171,8 +173,14 @@ export class Quoter {
       if (REFUSAL.test(text)) output.refused = true;
       if (reason >= 0) this.keep('user', output, 'refusal', text.slice(reason + REASON.length), tool);
     } else if (tool === 'AskUserQuestion') {
-      const answers = /^[^"]*?(?:answered your questions|have been answered): (.*?)(?:\. You can now continue [^"]*)?$/s;
-      this.keep('user', output, 'answer', answers.exec(text)?.[1] ?? (text.startsWith('No response') ? '' : text));
+      const answers =
+        /^[^"]*?(?:answered your questions|have been answered): (.*?)(?:\. You can now continue [^"]*)?$/s;
+      this.keep(
+        'user',
+        output,
+        'answer',
+        answers.exec(text)?.[1] ?? (text.startsWith('No response') ? '' : text),
+      );
     } else if (tool === 'ExitPlanMode') {
       // The user may have edited the plan before approving it.
       const heading = APPROVED_PLAN.exec(text);
@@ -187,7 +195,8 @@ export class Quoter {
       this.keep('model', output, 'report', inside(text, 'output'), call?.target);
 
     if (reminders.includes('The user sent') && mayHoldTypedWords(record))
-      for (const [, typed] of reminders.matchAll(TYPED_IN_RESULT)) this.spoken(output, 'typed', typed!, undefined);
+      for (const [, typed] of reminders.matchAll(TYPED_IN_RESULT))
+        this.spoken(output, 'typed', typed!, undefined);
   }
 }
 

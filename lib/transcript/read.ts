@@ -126,7 +126,8 @@ class Collector {
 
   /** The oldest clients name no agent, so their subagents are told apart by their roots. */
   private sidechain(record: Json): Thread {
-    const start = (key: string): Thread => ensure(this.subagents, key, () => new Thread(this.digester, this.quoter));
+    const start = (key: string): Thread =>
+      ensure(this.subagents, key, () => new Thread(this.digester, this.quoter));
     if (typeof record.agentId === 'string') return start(record.agentId);
     const thread = this.sidechainOf.get(record.parentUuid) ?? start(stringOf(record.uuid) ?? '');
     this.sidechainOf.set(record.uuid, thread);
