@@ -6,9 +6,10 @@ import { currentProjectFolder } from '../base/paths.ts';
 import { share, sumOf } from '../base/lists.ts';
 import { breakEven } from '../cost/arithmetic.ts';
 import { usdPerToken } from '../cost/usage.ts';
-import { lastUsage } from '../engine/conversation.ts';
+import { lastUsage, type Output } from '../engine/conversation.ts';
 import { GUARDS } from '../engine/guards.ts';
 import { pointerId } from '../engine/pointer.ts';
+import { blockTokens } from '../engine/tokens.ts';
 import type { Resumable } from '../fork/session.ts';
 import type { Fork } from '../fork/write.ts';
 import { AUTO_SELECTION } from '../policy/auto.ts';
@@ -21,11 +22,17 @@ import { idOf, projectFolders, sessionIdOf } from '../transcript/locate.ts';
 /** A tier that frees less than this, and under half of what auto would, gets a word about auto. */
 const LITTLE = 0.1;
 
+/** Results that stand in for other text, whatever their size. */
+const FORM_NAMES: Partial<Record<Output['form'], string>> = {
+  pointer: 'already a pointer',
+  offloaded: 'cut by the client',
+};
+
 const sameCommandWith = (option: string): string =>
   ['winnow', ...process.argv.slice(2).map(quoted), option].join(' ');
 
 export function describe(session: Resumable, { edits, trade }: Decision, intent: Intent): PruneReport {
-  const { transcript, layout, filtered, contextTokens: before, cold } = session;
+  const { transcript, layout, filtered, staleThinking, contextTokens: before, cold } = session;
   const facts = layout.turns.at(-1)!;
   const { price } = facts.model;
   const usage = lastUsage(layout.conversation);
@@ -36,6 +43,8 @@ export function describe(session: Resumable, { edits, trade }: Decision, intent:
   const hinted = !intent.auto && intent.freeTokens === undefined && freed < LITTLE * before;
   const auto = hinted ? wouldFree(layout, AUTO_SELECTION) : 0;
   const dropped = [...edits.thinkingGone].flatMap((turn) => layout.conversation.turns[turn]!.reply);
+  const stale = edits.removed.length + filtered.pointers.size > 0 ? staleThinking : [];
+  const staleTokens = Math.round(sumOf(stale, (block) => blockTokens(block, facts.model)));
   return {
     status: 'nothing',
     source: { id: sessionIdOf(transcript), path: transcript.path },
@@ -58,9 +67,10 @@ export function describe(session: Resumable, { edits, trade }: Decision, intent:
         earnedPerTurnUsd: usd(money.earnedPerTurn),
       },
     thinking: {
-      blocks: sumOf(dropped, ({ kind }) => Number(kind === 'thinking')),
-      tokens: Math.round(trade?.thinkingTokens ?? 0),
+      blocks: sumOf(dropped, ({ kind }) => Number(kind === 'thinking')) + stale.length,
+      tokens: Math.round(trade?.thinkingTokens ?? 0) + staleTokens,
     },
+    staleThinking: stale.length > 0 ? { blocks: stale.length, tokens: staleTokens } : undefined,
     wantedTokens: intent.freeTokens && Math.round(intent.freeTokens),
     autoWouldFreeTokens: auto > Math.max(2 * freed, before / 100) ? Math.round(auto) : undefined,
   };
@@ -72,9 +82,8 @@ export function explain({ layout }: Resumable, { edits }: Decision, { selection 
     const { call, output } = result;
     const guard = layout.planner.guardFor(result, selection, edits.turn);
     const spared = layout.planner.ruleFor(result, selection, edits.turn) ? 'spared' : 'no rule';
-    const verdict = rules.has(result)
-      ? `cut: ${rules.get(result)}`
-      : `kept: ${guard ? `${guard} ${GUARDS[guard].name}` : spared}`;
+    const reason = FORM_NAMES[output.form] ?? (guard ? `${guard} ${GUARDS[guard].name}` : spared);
+    const verdict = rules.has(result) ? `cut: ${rules.get(result)}` : `kept: ${reason}`;
     const subject = call.path.split(/[\\/]/).slice(-3).join('/') || call.command.join(' ').slice(0, 100);
     return { line: output.origin, tool: call.tool, subject, bytes: output.bytes, verdict };
   });

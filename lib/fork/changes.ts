@@ -38,6 +38,7 @@ export function changesFor(session: Resumable, edits: Edits, forkId: string): Ma
 
   for (const block of [
     ...filtered.thinking,
+    ...session.staleThinking,
     ...[...edits.thinkingGone].flatMap((turn) => turns[turn]!.reply),
   ]) {
     if (block.kind === 'thinking') at(block).thinking.add(block.id);

@@ -1,41 +1,64 @@
 // The client's transcript holds every result whole, even where the model saw the filter's pointer.
 
-import { hasThinking, type Conversation, type Output, type Thinking } from '../engine/conversation.ts';
+import type { Models } from '../cost/models.ts';
+import type { Conversation, Output, Thinking, Turn } from '../engine/conversation.ts';
 import { pointerText, type Pointer } from '../engine/pointer.ts';
-import { pointerOf, type Entry } from './entry.ts';
+import { FilterActions } from './actions.ts';
+import { claimsOn, isThinkingRemoval } from './claims.ts';
+import { pointerOf } from './entry.ts';
 import type { Ledger } from './ledger.ts';
+import { whatWasSent } from './sent.ts';
+import { staleThinkingTurns } from './stale-thinking.ts';
 
 export interface Filtered {
   pointers: Map<Output, Pointer>;
+  /** The thinking that the filter took with its cuts. */
   thinking: Thinking[];
+  /** The turns whose thinking saw other text than now stands before it, or may have. It is still in their replies. */
+  staleTurns: number[];
 }
 
-/** Whether a decision makes this turn's result a pointer. Thinking that saw the original overrules a drop. */
-export const isPointerNow = (entry: Entry, { turns }: Conversation, turn: number): boolean =>
-  entry.event === 'cut' || (entry.event === 'drop' && !(entry.bound && hasThinking(turns[turn])));
+const actionsByLedger = new WeakMap<Ledger, FilterActions>();
+
+/** Takes the thinking out of a turn's reply, and returns it. */
+export function takeThinking(turn: Turn): Thinking[] {
+  const taken = turn.reply.filter((block) => block.kind === 'thinking');
+  turn.reply = turn.reply.filter((block) => block.kind !== 'thinking');
+  return taken;
+}
 
 /**
- * Changes a recorded conversation into what the model saw through the filter, and returns the changes.
+ * Changes a recorded conversation into what its last request held, and returns the changes.
  * `session` tells a main conversation from its copies, which share its call ids.
  */
-export function applyLedger(conversation: Conversation, { decisions }: Ledger, session: string): Filtered {
-  const filtered: Filtered = { pointers: new Map(), thinking: [] };
-  if (decisions.isEmpty) return filtered;
-  const identity = !conversation.subagent && decisions.standingOf({ session }) ? { session } : undefined;
-  for (const result of conversation.results) {
-    const entry = decisions.on(result, identity);
-    if (!entry || !isPointerNow(entry, conversation, result.turn)) continue;
+export function applyLedger(
+  conversation: Conversation,
+  ledger: Ledger,
+  session: string,
+  models: Models,
+): Filtered {
+  const filtered: Filtered = { pointers: new Map(), thinking: [], staleTurns: [] };
+  if (ledger.decisions.isEmpty) return filtered;
+  if (!actionsByLedger.has(ledger)) actionsByLedger.set(ledger, new FilterActions(ledger.path));
+  const claims = claimsOn(conversation, actionsByLedger.get(ledger)!, { models, session });
+  const removals = claims.removals.filter((removal) => removal.result ?? isThinkingRemoval(removal));
+  if (removals.length === 0) return filtered;
+  const sent = whatWasSent({ ...claims, removals });
+  filtered.staleTurns = staleThinkingTurns(conversation, sent);
+
+  for (const { result, entry, turn: index, until } of sent.at(-1)!.filtered ? removals : []) {
+    if (until < sent.length) continue;
+    const turn = conversation.turns[index]!;
+    if (!result) {
+      filtered.thinking.push(...takeThinking(turn));
+      continue;
+    }
+    // Later windows share the block, and may have sent it whole.
+    const whole = result.output;
     const pointer = pointerOf(entry);
+    result.output = { ...whole, form: 'pointer', bytes: pointerText(pointer).length, words: -1 };
+    turn.input = turn.input.map((block) => (block === whole ? result.output : block));
     filtered.pointers.set(result.output, pointer);
-    Object.assign(result.output, { form: 'pointer', bytes: pointerText(pointer).length, words: -1 });
-  }
-  for (const turn of conversation.turns) {
-    const taken = turn.reply.filter(
-      (block): block is Thinking => block.kind === 'thinking' && decisions.tookThinking(block.id, identity),
-    );
-    if (taken.length === 0) continue;
-    filtered.thinking.push(...taken);
-    turn.reply = turn.reply.filter((block) => block.kind !== 'thinking' || !taken.includes(block));
   }
   return filtered;
 }

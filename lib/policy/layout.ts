@@ -4,7 +4,6 @@ import { ALPHA, TTL_MS, type Card, type Ttl } from '../cost/arithmetic.ts';
 import { betaAt, type Model, type Models } from '../cost/models.ts';
 import { contextTokens, ttlOf } from '../cost/usage.ts';
 import {
-  bytesOf,
   hasThinking,
   isBilled,
   lastUsage,
@@ -14,6 +13,7 @@ import {
 } from '../engine/conversation.ts';
 import { Planner } from '../engine/planner.ts';
 import { pointerBytes } from '../engine/pointer.ts';
+import { blockTokens } from '../engine/tokens.ts';
 import { WordUses } from '../engine/word-uses.ts';
 
 /** Prefixes of a conversation are numbered two to a turn: before its input, and with it. */
@@ -25,19 +25,6 @@ export interface Lens {
   models: Models;
   asModel?: Model;
   ttl?: Ttl;
-}
-
-/** The framing of a block. */
-const BLOCK_TOKENS = 3;
-/** Withheld thinking against its signature's length: fitted on 1,927 public responses, R² 0.97 to 0.99. */
-const TOKENS_PER_SIGNATURE_BYTE = 0.28;
-const SIGNATURE_OVERHEAD_TOKENS = 40;
-
-export function blockTokens(block: Block, model: Model): number {
-  if (block.kind !== 'thinking') return bytesOf(block) / model.bytesPerToken + BLOCK_TOKENS;
-  if (!model.keepsThinking) return 0;
-  if (block.bytes > 0) return block.bytes / model.bytesPerToken + BLOCK_TOKENS;
-  return Math.max(BLOCK_TOKENS, block.signatureBytes * TOKENS_PER_SIGNATURE_BYTE - SIGNATURE_OVERHEAD_TOKENS);
 }
 
 /** A run of calls is one position, and so is a run of results. */

@@ -12,7 +12,7 @@ import {
   type Identity,
   type LedgerEvent,
 } from '../ledger/entry.ts';
-import { isPointerNow } from '../ledger/filtered.ts';
+import { isPointerNow } from '../ledger/claims.ts';
 import type { Edits } from '../policy/edits.ts';
 import { settleDeferred } from '../policy/filter.ts';
 

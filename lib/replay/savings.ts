@@ -1,13 +1,13 @@
-// Prices what the ledger says that the filter did, against the requests that the transcripts say followed.
+// Prices what the filter really kept out of each recorded request, against the same request with everything left in.
 
-import { ensure } from '../base/lists.ts';
+import { sumOf } from '../base/lists.ts';
 import type { Models } from '../cost/models.ts';
 import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
-import { pointerText } from '../engine/pointer.ts';
-import { pointerOf, type Entry } from '../ledger/entry.ts';
-import type { Deed, Deeds } from '../ledger/deeds.ts';
-import { Layout } from '../policy/layout.ts';
 import type { Conversation } from '../engine/conversation.ts';
+import type { FilterAction, FilterActions, Receipt } from '../ledger/actions.ts';
+import { claimsOn, type Claims } from '../ledger/claims.ts';
+import { netBytes, whatWasSent, type Sent } from '../ledger/sent.ts';
+import { Layout } from '../policy/layout.ts';
 import { missedTokens } from './baseline.ts';
 
 export interface Savings {
@@ -22,6 +22,8 @@ export interface Savings {
   wastedUsd: number;
   /** Writing the cache again after a warm cut. */
   rewriteUsd: number;
+  /** Writing the cache again when a session left the filter, or came back to it. */
+  switchUsd: number;
   netUsd: number;
   unjoined: number;
   unpriced: number;
@@ -30,18 +32,17 @@ export interface Savings {
   unpricedModels: string[];
 }
 
-/** What is removed from each request of one conversation, in tokens. A change takes effect from its turn on. */
-interface Change {
-  removed: number;
+/** What one request lacked, in its own model's tokens. */
+interface Lacked {
+  results: number;
   pointers: number;
   thinking: number;
   /** Deferred on this very request, and how much of that then stayed. */
   deferred: number;
   stayed: number;
-  cut: 'warm' | 'cold' | undefined;
-  /** A deed of this conversation, for the times when the filter was off. */
-  entry: Entry;
 }
+
+const netOf = ({ results, thinking, pointers }: Lacked): number => results + thinking - pointers;
 
 /** Whether a request missed most of the messages. The system prompt can stay warm through other sessions. */
 const lostMessages = ({ prefixTokens }: Layout, usage: Usage, previous: Usage | undefined): boolean =>
@@ -62,35 +63,37 @@ export class SavingsTally {
     pointerUsd: 0,
     wastedUsd: 0,
     rewriteUsd: 0,
+    switchUsd: 0,
   };
-  private readonly joined = new Set<Deed>();
-  private readonly unpriced = new Map<Deed, string>();
+  private readonly joined = new Set<FilterAction>();
+  private readonly unpriced = new Map<FilterAction, string>();
   /** A resumed or forked file repeats requests, and each is one turn only. */
   private readonly priced = new Set<string>();
   /** What one more warm request would have been spared, in the conversation priced last. */
   private nextReadUsd = 0;
-  private readonly deeds: Deeds;
+  private readonly actions: FilterActions;
   private readonly models: Models;
 
-  constructor(deeds: Deeds, models: Models) {
-    this.deeds = deeds;
+  constructor(actions: FilterActions, models: Models) {
+    this.actions = actions;
     this.models = models;
   }
 
   /** A file's conversations come oldest first. */
-  add(conversation: Conversation): void {
+  add(conversation: Conversation, session: string): void {
     // The request that made a summary is in no transcript, but it read the whole conversation once more.
     if (isAfterSummary(conversation)) this.totals.avoidedReadUsd += this.nextReadUsd;
     this.nextReadUsd = 0;
-    if (!conversation.turns.some(({ request }) => this.deeds.byRequest.has(request?.requestId ?? ''))) return;
-    const layout = new Layout(conversation, { models: this.models });
-    this.price(layout, this.changesOf(layout));
+    const { actions, models } = this;
+    const claims = claimsOn(conversation, actions, { models, session });
+    if ([...claims.witnesses.values()].includes('receipt'))
+      this.price(new Layout(conversation, { models }), claims, whatWasSent(claims));
   }
 
   finish(): Savings {
     const { totals } = this;
-    const unjoinedLines = this.deeds.all.filter((deed) => !this.joined.has(deed)).map(({ line }) => line);
-    const costs = totals.pointerUsd + totals.wastedUsd + totals.rewriteUsd;
+    const unjoinedLines = this.actions.all.filter((action) => !this.joined.has(action)).map(({ line }) => line);
+    const costs = totals.pointerUsd + totals.wastedUsd + totals.rewriteUsd + totals.switchUsd;
     return {
       modelled: true,
       ...totals,
@@ -103,106 +106,94 @@ export class SavingsTally {
     };
   }
 
-  private changesOf(layout: Layout): Map<number, Change> {
-    const { turns } = layout.conversation;
-    const changes = new Map<number, Change>();
-    const seen = new Set<Deed>();
-    for (const [turn, { request }] of turns.entries()) {
-      for (const { deed, entry } of this.deeds.byRequest.get(request?.requestId ?? '') ?? []) {
-        if (seen.has(deed)) continue;
-        seen.add(deed);
-        // A deferral that the next request did not settle went past the filter, whole.
-        const passed = entry.event === 'defer' && !deed.fate && turns[turn + 1]?.request !== undefined;
-        const fate = passed ? 'keep' : deed.fate;
-        const { model } = layout.turns[turn]!;
-        if (!model.price) this.unpriced.set(deed, model.id);
-        if (!this.joined.has(deed) && fate !== 'keep' && entry.event !== 'unthink') this.totals.results++;
-        this.joined.add(deed);
-
-        const at = (index: number): Change =>
-          ensure(changes, index, (): Change => ({
-            removed: 0,
-            pointers: 0,
-            thinking: 0,
-            deferred: 0,
-            stayed: 0,
-            cut: undefined,
-            entry,
-          }));
-        if (entry.event === 'unthink') {
-          const ids = new Set(entry.thinking);
-          for (const [earlier, { reply }] of turns.slice(0, turn).entries()) {
-            if (reply.some((block) => block.kind === 'thinking' && ids.has(block.id)))
-              at(turn).thinking += layout.turns[earlier]!.thinkingTokens;
-          }
-          continue;
-        }
-        const tokens = (entry.bytes ?? 0) / model.bytesPerToken;
-        if (entry.event === 'defer') at(turn).deferred += tokens;
-        if (entry.event === 'cut') at(turn).cut = entry.cold ? 'cold' : 'warm';
-        if (fate === 'keep') {
-          at(turn).stayed += tokens;
-          continue;
-        }
-        const change = at(entry.event === 'defer' ? turn + 1 : turn);
-        change.removed += tokens;
-        change.pointers += pointerText(pointerOf(entry)).length / model.bytesPerToken;
-      }
-    }
-    return changes;
+  private receiptsOf({ measured }: Claims, turn: number): Receipt[] {
+    const receipts = this.actions.byRequest.get(measured[turn]?.request.requestId ?? '') ?? [];
+    return [...new Map(receipts.map((receipt) => [receipt.action, receipt])).values()];
   }
 
-  /** Each request as it was billed, against the same request with everything left in. */
-  private price(layout: Layout, changes: Map<number, Change>): void {
-    const { turns } = layout.conversation;
-    const { totals } = this;
-    let [removed, pointers, thinking] = [0, 0, 0];
-    let entry: Entry | undefined;
-    for (const [turn, { request }] of turns.entries()) {
-      const change = changes.get(turn);
-      const last = changes.get(turn - 1);
-      const previous = turns[turn - 1]?.request?.usage;
-      if (entry && previous && request && this.deeds.wasReset(entry, previous.at, request.usage.at))
-        removed = pointers = thinking = 0;
-      const pointersBefore = pointers;
-      removed += change?.removed ?? 0;
-      pointers += change?.pointers ?? 0;
-      thinking += change?.thinking ?? 0;
-      entry = change?.entry ?? entry;
-      const { model, alpha: classAlpha, beta } = layout.turns[turn]!;
-      if (request) this.nextReadUsd = 0;
-      if (!request || !entry || !model.price || this.priced.has(request.key)) continue;
-      this.priced.add(request.key);
-      const { usage } = request;
-      if (this.deeds.wasOff(entry, usage.at)) continue;
+  /** Whether a result that was deferred on this turn went out whole on the next one too. */
+  private stayed(action: FilterAction, next: Sent | undefined): boolean {
+    if (!next) return action.hadToStay;
+    const { tool_use_id: id, sha256 } = action.first;
+    return !(next.filtered && next.begun.some(({ entry }) => entry.tool_use_id === id && entry.sha256 === sha256));
+  }
 
+  private lackedAt(claims: Claims, sent: Sent[], turn: number, bytesPerToken: number): Lacked {
+    const { claimed, filtered } = sent[turn]!;
+    const deferrals = this.receiptsOf(claims, turn).filter(({ entry }) => entry.event === 'defer');
+    const tokensIn = (receipts: Receipt[]): number =>
+      sumOf(receipts, ({ entry }) => entry.bytes ?? 0) / bytesPerToken;
+    const tokens = (bytes: number): number => (filtered ? bytes / bytesPerToken : 0);
+    return {
+      results: tokens(claimed.resultBytes),
+      pointers: tokens(claimed.pointerBytes),
+      thinking: tokens(claimed.thinkingBytes),
+      deferred: tokensIn(deferrals),
+      stayed: tokensIn(deferrals.filter(({ action }) => this.stayed(action, sent[turn + 1]))),
+    };
+  }
+
+  private join(claims: Claims, sent: Sent[], turn: number): void {
+    const { model } = claims.measured[turn]!;
+    for (const { action, entry } of this.receiptsOf(claims, turn)) {
+      if (!model.price) this.unpriced.set(action, model.id);
+      if (entry.event === 'cut' || (entry.event === 'defer' && !this.stayed(action, sent[turn + 1])))
+        this.totals.results++;
+      this.joined.add(action);
+    }
+  }
+
+  private price(layout: Layout, claims: Claims, sent: Sent[]): void {
+    const { totals } = this;
+    for (const [turn, { begun, ended, filtered }] of sent.entries()) {
+      const { request } = layout.conversation.turns[turn]!;
+      if (!request) continue;
+      this.nextReadUsd = 0;
+      if (this.priced.has(request.key)) continue;
+      this.priced.add(request.key);
+      this.join(claims, sent, turn);
+      const { model, alpha: classAlpha, beta } = layout.turns[turn]!;
+      if (!model.price) continue;
+
+      const { usage } = request;
       const usd = usdPerToken(model.price, usage, 'input', contextTokens(usage));
       const alpha = alphaOf(usage, classAlpha);
+      const now = this.lackedAt(claims, sent, turn, model.bytesPerToken);
+      const before = claims.measured[turn - 1]?.request;
+      const previous = before?.usage;
+      const last = turn > 0 ? this.lackedAt(claims, sent, turn - 1, model.bytesPerToken) : undefined;
+      const cut = filtered ? begun.find(({ entry }) => entry.event === 'cut')?.entry : undefined;
+      const wasFiltered = sent[turn - 1]?.filtered ?? filtered;
+      const stood = sent[turn - 1]?.claimed.count ?? 0;
+      // Results came back, or pointers did, in text that was cached.
+      const switched =
+        before?.prunedTokens === undefined &&
+        (wasFiltered ? (filtered ? ended.length : stood) > 0 : filtered && netBytes(sent[turn]!.claimed) > 0);
+
       // After a miss that was not our doing, everything would have been written again.
-      const cold = change?.cut ? change.cut === 'cold' : lostMessages(layout, usage, previous);
+      const cold =
+        switched || cut
+          ? cut?.cold === true || usage.read === 0 || layout.hasExpired(turn) || layout.changedModel(turn)
+          : lostMessages(layout, usage, previous);
       const rate = cold ? alpha : beta;
-      totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (removed + thinking) * rate * usd;
-      totals.thinkingUsd += thinking * rate * usd;
-      const next = changes.get(turn + 1);
-      this.nextReadUsd =
-        (removed + thinking - pointers + (next ? next.removed - next.pointers : 0)) * beta * usd;
+      totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (now.results + now.thinking) * rate * usd;
+      totals.thinkingUsd += now.thinking * rate * usd;
+      this.nextReadUsd = (netOf(now) + now.deferred - now.stayed) * beta * usd;
 
       // What this request wrote that the unfiltered one would have read: new pointers, and whatever followed them.
-      const newPointers = pointers - pointersBefore;
-      totals.pointerUsd += (pointersBefore * rate + newPointers * alpha) * usd;
-      if (!cold && change?.cut && previous) {
-        const standing =
-          cachedTokens(previous) + (last?.deferred ? previous.input : 0) - change.removed - change.thinking;
-        totals.rewriteUsd += Math.max(0, standing - usage.read) * (alpha - beta) * usd;
-      } else if (!cold && last?.deferred && previous) {
-        totals.wastedUsd +=
-          (Math.max(0, previous.input - last.deferred) + last.stayed) * (alpha - beta) * usd;
+      const newPointers = switched ? 0 : Math.max(0, now.pointers - (last?.pointers ?? 0));
+      totals.pointerUsd += ((now.pointers - newPointers) * rate + newPointers * alpha) * usd;
+      if (!cold && previous && last && (switched || cut)) {
+        const wasCached = cachedTokens(previous) + (last.deferred ? previous.input : 0) + netOf(last);
+        const standing = Math.min(cachedTokens(usage), wasCached - netOf(now)) - newPointers;
+        totals[switched ? 'switchUsd' : 'rewriteUsd'] += Math.max(0, standing - usage.read) * (alpha - beta) * usd;
+      } else if (!cold && previous && last?.deferred) {
+        totals.wastedUsd += (Math.max(0, previous.input - last.deferred) + last.stayed) * (alpha - beta) * usd;
       }
-      if (change?.deferred) {
-        const dropped = change.deferred - change.stayed;
-        totals.avoidedWriteUsd += dropped * (alpha - 1) * usd;
+      if (now.deferred) {
+        totals.avoidedWriteUsd += (now.deferred - now.stayed) * (alpha - 1) * usd;
         // The rest of the batch is spared its write for now, and pays for it on the next request.
-        totals.wastedUsd -= (Math.max(0, usage.input - change.deferred) + change.stayed) * (alpha - 1) * usd;
+        totals.wastedUsd -= (Math.max(0, usage.input - now.deferred) + now.stayed) * (alpha - 1) * usd;
       }
     }
   }

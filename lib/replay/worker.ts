@@ -64,7 +64,7 @@ function sheetOf(path: string, lens: Lens, ledger: Ledger, options: ReplayOption
 
   const writer = new SheetWriter(requests, lens);
   for (const conversation of onConversation.size > 0 ? conversations : []) {
-    applyLedger(conversation, ledger, sessionIdOf(transcript));
+    applyLedger(conversation, ledger, sessionIdOf(transcript), lens.models);
     writer.addConversation(conversation);
   }
   for (const request of loose) writer.addLoose(request);

@@ -39,6 +39,8 @@ export interface PruneReport {
     earnedPerTurnUsd: number | null;
   };
   thinking: { blocks: number; tokens: number };
+  /** The part of `thinking` that saw other text than the fork holds, because the filter was on for only some requests. */
+  staleThinking?: { blocks: number; tokens: number };
   refusal?: { reason: 'warm' | 'thinking' | 'running'; message: string; commands: string[] };
   /** With `--free`: the tokens that were asked for. */
   wantedTokens?: number;
@@ -75,22 +77,43 @@ function money({ trade, cold }: PruneReport): string | undefined {
   );
 }
 
+/** Says so where `--free` asked for more than the rules and guards let go. */
+export function shortfallOf({ wantedTokens, contextTokens: { before, after } }: PruneReport): string | undefined {
+  if (wantedTokens === undefined || before - after >= wantedTokens - 1) return undefined;
+  const amount = (tokens: number): string => `${percent(share(tokens, before), 0)} (${whole(tokens)} tokens)`;
+  return `--free asked for ${amount(wantedTokens)}, but only ${amount(before - after)} can be freed. The rest is not tool results, or is results that have to stay; --explain lists those.`;
+}
+
+function shortfall(report: PruneReport): string | undefined {
+  const text = shortfallOf(report);
+  return text && wrap(`Less than you asked for: ${text}`);
+}
+
 function summary(report: PruneReport, names: ReadonlyMap<string, string>): string {
   const {
     contextTokens: { before, after },
     stripped,
-    thinking,
+    staleThinking: stale = { blocks: 0, tokens: 0 },
     carried,
-    wantedTokens,
   } = report;
+  const thinking = {
+    blocks: report.thinking.blocks - stale.blocks,
+    tokens: report.thinking.tokens - stale.tokens,
+  };
   return lines(
     heading(
       `Context: ${whole(before)} → ${whole(after)} tokens (${percent(share(before - after, before))} freed, estimated)`,
     ),
+    shortfall(report),
     stripped.length > 0 && byRule(stripped, names),
     thinking.blocks > 0 &&
       wrap(
         `${counted(thinking.blocks, 'thinking block')} (${whole(thinking.tokens)} tokens, counted in D) went too: this model binds thinking to what came before it.`,
+        '  ',
+      ),
+    stale.blocks > 0 &&
+      wrap(
+        `${counted(stale.blocks, 'thinking block')} (${whole(stale.tokens)} tokens) had to go: the filter was on for only part of this session, so the text before that thinking may not be what it saw, and the API would refuse it.`,
         '  ',
       ),
     carried > 0 &&
@@ -99,9 +122,6 @@ function summary(report: PruneReport, names: ReadonlyMap<string, string>): strin
         '  ',
       ),
     money(report),
-    wantedTokens !== undefined &&
-      before - after < wantedTokens - 1 &&
-      wrap(`That is all that may go: less than the ${whole(wantedTokens)} tokens asked for.`),
   );
 }
 
@@ -121,7 +141,7 @@ function outcome(report: PruneReport, names: ReadonlyMap<string, string>): strin
   if (refusal)
     return lines(money(report), wrap(`Refused: ${refusal.message}`), ...refusal.commands.map(command));
   if (status === 'nothing')
-    return `Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`;
+    return lines(`Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`, shortfall(report));
   if (!fork) return sections(summary(report, names), 'A dry run: nothing was written.');
   return sections(
     summary(report, names),

@@ -16,6 +16,7 @@ export function renderSavings(savings: Savings, damagedLines: readonly number[])
     ['Pointers', -savings.pointerUsd],
     ['Wasted deferrals', -savings.wastedUsd],
     ['Rewrites after warm cuts', -savings.rewriteUsd],
+    ['Rewrites on going off and on', -savings.switchUsd],
     ['Net', savings.netUsd],
   ];
   return sections(

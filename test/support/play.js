@@ -1,10 +1,10 @@
 // A stand-in for Claude Code: it plays a scripted session on the wire, and writes the transcript of it.
 //
 // A script is { sessionId, model, ttl, systemBytes, cwd, title?, agentId?, steps }. A step is one request:
-//   { gapSeconds, compact?, prompt?, thinking?, text?, usage?, calls?: [{ id?, name, input, result, isError? }] }
+//   { gapSeconds, model?, compact?, prompt?, thinking?, text?, usage?, calls?: [{ id?, name, input, result, isError? }] }
 // It is sent `gapSeconds` after the previous one, with that step's results and this step's prompt. The model answers
 // with this step's thinking, text and calls.
-import { blocksOf, digest } from '../mock-api/blocks.js';
+import { blocksOf, digest, isThinking } from '../mock-api/blocks.js';
 import { createApi, startMock } from '../mock-api/index.js';
 import { fromEvents } from '../mock-api/sse.js';
 import { createRecorder } from './play-recorder.js';
@@ -111,8 +111,11 @@ function resultOf({ id }, { result = '', isError }) {
   return { type: 'tool_result', tool_use_id: id, content: result, ...(isError && { is_error: true }) };
 }
 
-/** Resolves to the transcript's `records`, and the `requests` as `{ body, headers, message, requestId }`. */
-export async function play(partial, { send, clock = createClock() }) {
+/**
+ * Resolves to the transcript's `records`, and the `requests` as `{ body, headers, message, requestId }`.
+ * With `stripsThinking`, a signature error makes it drop all thinking and retry, which is `'recorded'` or `'unrecorded'`.
+ */
+export async function play(partial, { send, clock = createClock(), stripsThinking }) {
   const script = { ...DEFAULTS, ...partial };
   const recorder = createRecorder(script);
   const gapOf = (step) => step?.gapSeconds ?? GAP_SECONDS;
@@ -138,8 +141,19 @@ export async function play(partial, { send, clock = createClock() }) {
     if (prompt) recorder.prompt(prompt, sentMs);
     history.push({ role: 'user', content: [...content, ...blocksOf(prompt)] });
 
+    script.model = step.model ?? script.model;
     const request = { body: bodyOf(script, history), headers: headersOf(script, index) };
-    const { message, requestId } = await send(request.body, request.headers);
+    const { message, requestId } = await (async () => {
+      try {
+        return await send(request.body, request.headers);
+      } catch (error) {
+        if (!stripsThinking || !error.message.includes('thinking')) throw error;
+        history = history.map(({ role, content }) => ({ role, content: content.filter((block) => !isThinking(block)) }));
+        if (stripsThinking === 'recorded') recorder.thinkingStripped(sentMs);
+        request.body = bodyOf(script, history);
+        return send(request.body, request.headers);
+      }
+    })();
     requests.push({ ...request, message, requestId });
     history.push({ role: 'assistant', content: message.content });
     recorder.response(message, requestId, sentMs + Math.min(REPLY_MS, gapOf(script.steps[index + 1]) * 500));

@@ -42,7 +42,7 @@ function runInspect(options: Options, [session]: string[]): void {
   const transcript = readTranscript(chosenSession(session!));
   warnAll(transcript.warnings);
   for (const conversation of transcript.conversations)
-    applyLedger(conversation, ledger, sessionIdOf(transcript));
+    applyLedger(conversation, ledger, sessionIdOf(transcript), models);
   const delegated = subagentRequests(transcript);
   const data: InspectReport = {
     id: sessionIdOf(transcript),

@@ -11,7 +11,7 @@ import { AUTO_SELECTION } from '../../policy/auto.ts';
 import { PRUNE_DEFAULTS } from '../../policy/pruner.ts';
 import { decide, noCut, type Intent } from '../../policy/resume.ts';
 import { plain } from '../../report/format.ts';
-import { renderPrune, type PruneReport } from '../../report/prune.ts';
+import { renderPrune, shortfallOf, type PruneReport } from '../../report/prune.ts';
 import { readOpenTranscript } from '../../transcript/read.ts';
 import { chosenSession, ledgerPath } from '../inputs.ts';
 import {
@@ -133,6 +133,11 @@ function runPrune(options: Options, [session]: string[]): number {
   checkOptions(options);
   const outcome = withFile(chosenSession(session!), (file) => pruneFile(file, options));
   const { refusal, fork, source } = outcome;
+  const shortfall = !refusal && shortfallOf(outcome);
+  // The report says these things itself, but a script's user does not see it.
+  if (shortfall && (options.printId || options.json)) warn(shortfall);
+  if (options.printId && fork && outcome.staleThinking)
+    warn('the fork leaves out thinking that saw other text, as the filter was on for only part of the session');
   if (!options.printId) {
     report(options.json, outcome, () =>
       renderPrune(outcome, new Map(RULES.map(({ id, name }) => [id, name]))),
