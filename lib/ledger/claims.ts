@@ -182,7 +182,9 @@ export function claimsOn(
       const first = Math.max(start, turn + 1, (result && removedUntil.get(result)) ?? 0);
       // In a fork the pointer is the text, so from there on it is not the filter's doing.
       const forkedAt =
-        result || thinking ? -1 : measured.findIndex((at, index) => index >= turn && at?.request.prunedTokens);
+        result || thinking
+          ? -1
+          : measured.findIndex((at, index) => index >= turn && at?.request.prunedTokens);
       const last = Math.min(end, open, forkedAt < 0 ? open : forkedAt + 1);
       for (const stretch of entry.bound ? [[0, open] as const] : unbound) {
         const [from, until] = [Math.max(first, stretch[0]), Math.min(last, stretch[1])];

@@ -92,7 +92,9 @@ export class SavingsTally {
 
   finish(): Savings {
     const { totals } = this;
-    const unjoinedLines = this.actions.all.filter((action) => !this.joined.has(action)).map(({ line }) => line);
+    const unjoinedLines = this.actions.all
+      .filter((action) => !this.joined.has(action))
+      .map(({ line }) => line);
     const costs = totals.pointerUsd + totals.wastedUsd + totals.rewriteUsd + totals.switchUsd;
     return {
       modelled: true,
@@ -115,7 +117,9 @@ export class SavingsTally {
   private stayed(action: FilterAction, next: Sent | undefined): boolean {
     if (!next) return action.hadToStay;
     const { tool_use_id: id, sha256 } = action.first;
-    return !(next.filtered && next.begun.some(({ entry }) => entry.tool_use_id === id && entry.sha256 === sha256));
+    return !(
+      next.filtered && next.begun.some(({ entry }) => entry.tool_use_id === id && entry.sha256 === sha256)
+    );
   }
 
   private lackedAt(claims: Claims, sent: Sent[], turn: number, bytesPerToken: number): Lacked {
@@ -186,9 +190,11 @@ export class SavingsTally {
       if (!cold && previous && last && (switched || cut)) {
         const wasCached = cachedTokens(previous) + (last.deferred ? previous.input : 0) + netOf(last);
         const standing = Math.min(cachedTokens(usage), wasCached - netOf(now)) - newPointers;
-        totals[switched ? 'switchUsd' : 'rewriteUsd'] += Math.max(0, standing - usage.read) * (alpha - beta) * usd;
+        totals[switched ? 'switchUsd' : 'rewriteUsd'] +=
+          Math.max(0, standing - usage.read) * (alpha - beta) * usd;
       } else if (!cold && previous && last?.deferred) {
-        totals.wastedUsd += (Math.max(0, previous.input - last.deferred) + last.stayed) * (alpha - beta) * usd;
+        totals.wastedUsd +=
+          (Math.max(0, previous.input - last.deferred) + last.stayed) * (alpha - beta) * usd;
       }
       if (now.deferred) {
         totals.avoidedWriteUsd += (now.deferred - now.stayed) * (alpha - 1) * usd;

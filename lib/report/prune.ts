@@ -78,7 +78,10 @@ function money({ trade, cold }: PruneReport): string | undefined {
 }
 
 /** Says so where `--free` asked for more than the rules and guards let go. */
-export function shortfallOf({ wantedTokens, contextTokens: { before, after } }: PruneReport): string | undefined {
+export function shortfallOf({
+  wantedTokens,
+  contextTokens: { before, after },
+}: PruneReport): string | undefined {
   if (wantedTokens === undefined || before - after >= wantedTokens - 1) return undefined;
   const amount = (tokens: number): string => `${percent(share(tokens, before), 0)} (${whole(tokens)} tokens)`;
   return `--free asked for ${amount(wantedTokens)}, but only ${amount(before - after)} can be freed. The rest is not tool results, or is results that have to stay; --explain lists those.`;
@@ -141,7 +144,10 @@ function outcome(report: PruneReport, names: ReadonlyMap<string, string>): strin
   if (refusal)
     return lines(money(report), wrap(`Refused: ${refusal.message}`), ...refusal.commands.map(command));
   if (status === 'nothing')
-    return lines(`Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`, shortfall(report));
+    return lines(
+      `Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`,
+      shortfall(report),
+    );
   if (!fork) return sections(summary(report, names), 'A dry run: nothing was written.');
   return sections(
     summary(report, names),

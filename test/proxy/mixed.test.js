@@ -10,13 +10,17 @@ import { BINDING, createFilter, OLDER, pointersIn, SESSION } from './support.js'
 const THINKING = 'Let me think about this. '.repeat(20);
 const RUNS = Number(process.env.MIXED_RUNS ?? 25);
 
+/** As a gateway that calls every call `call_0` would pass a request on. */
+function withOwnIds(body) {
+  let uses = 0;
+  return JSON.parse(JSON.stringify(body).replaceAll('"call_0"', () => `"call_${uses++ >> 1}"`));
+}
+
 /** A step's `way` holds from there on: `filter`, `plain` (no proxy) or `off` (the off switch). */
 async function playMixed(script, { stripsThinking = 'recorded', requestIds = true, ...options } = {}) {
   const filter = createFilter(options);
   const api = createApi({ now: filter.clock.now, reply: replyFor(script) });
-  const deliver = sendTo(api);
-  // The filter cuts nothing for a session that has no transcript.
-  filter.home.write('', `${SESSION}.jsonl`);
+  const deliver = (body, headers) => sendTo(api)(withOwnIds(body), headers);
   let way = 'filter';
   const send = async (body, headers) => {
     const next = script.steps[headers['x-play-step']].way ?? way;
@@ -50,7 +54,8 @@ function resumed(path, { system, tools }) {
     if (attachment?.type === 'thinking_stripped')
       for (const each of messages) each.content = each.content.filter(({ type }) => type !== 'thinking');
     if (!message) continue;
-    const content = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
+    const content =
+      typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
     if (messages.at(-1)?.role === message.role) messages.at(-1).content.push(...content);
     else messages.push({ role: message.role, content: [...content] });
   }
@@ -58,7 +63,8 @@ function resumed(path, { system, tools }) {
   return { model: BINDING, max_tokens: 1000, thinking: { type: 'adaptive' }, system, tools, messages };
 }
 
-const thinkingIn = ({ messages }) => messages.flatMap(({ content }) => content).filter(({ type }) => type === 'thinking');
+const thinkingIn = ({ messages }) =>
+  messages.flatMap(({ content }) => content).filter(({ type }) => type === 'thinking');
 const refusalOf = (body) => createApi().handle(body).body.error?.message;
 
 const listing = (tag, bytes = 9000) => ({ calls: [bash('ls', filler(tag, bytes))] });
@@ -84,6 +90,8 @@ const mixes = ({ models, thinking }) =>
     .map((steps) =>
       steps.map(({ kind, bytes, ...step }, index) => ({
         ...step,
+        // The client cannot drop the thinking of an open call, so a change comes with a prompt.
+        prompt: (step.way ?? step.model) && 'Go on.',
         ...{
           listing: listing(index, bytes),
           page: { calls: [read(`/docs/${index}.md`, filler(index, bytes))] },
@@ -105,7 +113,7 @@ describe('a fork', () => {
     const steps = mixes({ models: [OLDER, BINDING], thinking: THINKING });
     await fc.assert(
       fc.asyncProperty(fc.constantFrom(OLDER, BINDING), steps, options, async (model, mix, how) => {
-        const script = { model, systemBytes: 6000, steps: [...mix, { model: BINDING, text: 'Done.' }] };
+        const script = { model, systemBytes: 6000, steps: [...mix, { model: BINDING, prompt: 'Finish.' }] };
         const { home, lastSent } = await playMixed(script, how);
         const report = home.json(['prune', SESSION, '--force', '--keep-last', '3']);
         if (!report.fork) return;
@@ -141,20 +149,25 @@ describe('a fork', () => {
   });
 });
 
-test.each(['plain', 'off'])('results that went out whole again (%s) are not taken for pointers', async (way) => {
-  const { home, transcript, lastSent } = await playMixed({ steps: [...FILTERED, work({ way }), ...works(6), {}] });
-  expect(pointersIn(lastSent)).toEqual([]);
-  const report = home.json(['prune', SESSION, '--dry-run', '--force']);
-  expect([report.carried, report.stripped.length]).toEqual([0, 2]);
-  const empty = home.write('', '../../empty-ledger');
-  for (const command of ['inspect', 'replay'])
-    expect(home.json([command, transcript])).toEqual(home.json([command, transcript, '--ledger', empty]));
-});
+test.each(['plain', 'off'])(
+  'results that went out whole again (%s) are not taken for pointers',
+  async (way) => {
+    const { home, transcript, lastSent } = await playMixed({
+      steps: [...FILTERED, work({ way }), ...works(6), {}],
+    });
+    expect(pointersIn(lastSent)).toEqual([]);
+    const report = home.json(['prune', SESSION, '--dry-run', '--force']);
+    expect([report.carried, report.stripped.length]).toEqual([0, 2]);
+    const empty = home.write('', '../../empty-ledger');
+    for (const command of ['inspect', 'replay'])
+      expect(home.json([command, transcript])).toEqual(home.json([command, transcript, '--ledger', empty]));
+  },
+);
 
 describe('savings', () => {
   async function compared(script, options) {
     const { api, home } = await playMixed(script, options);
-    const plainUsd = (await playOnMock(script)).api.billUsd();
+    const plainUsd = (await playOnMock(script, { rewrite: withOwnIds })).api.billUsd();
     return { report: home.json(['savings']), savedUsd: plainUsd - api.billUsd(), plainUsd };
   }
 
@@ -162,7 +175,11 @@ describe('savings', () => {
     ['a plain resume', [work({ way: 'plain' }), ...works(20)], -1],
     ['a plain resume on a cold cache', [work({ way: 'plain', gapSeconds: 5000 }), ...works(20)], 1],
     ['the off switch', [work({ way: 'off' }), ...works(20)], -1],
-    ['the off switch, and back', [work({ way: 'off' }), ...works(25), work({ way: 'filter' }), ...works(3)], -1],
+    [
+      'the off switch, and back',
+      [work({ way: 'off' }), ...works(25), work({ way: 'filter' }), ...works(3)],
+      -1,
+    ],
     ['a plain resume, and back', [work({ way: 'plain' }), work(), work({ way: 'filter' }), ...works(40)], 1],
     ['a move to a model that binds thinking', [work({ model: BINDING }), ...works(20)], 1],
   ])("is the difference between the mock's bills after %s", async (_, rest, sign) => {
@@ -185,7 +202,10 @@ describe('savings', () => {
   }, 600_000);
 
   test('tells apart results that share a call id', async () => {
-    const steps = FILTERED.map((step) => ({ ...step, calls: step.calls?.map((call) => ({ ...call, id: 'call_0' })) }));
+    const steps = FILTERED.map((step) => ({
+      ...step,
+      calls: step.calls?.map((call) => ({ ...call, id: 'call_0' })),
+    }));
     const { report, savedUsd } = await compared({ steps });
     expect(report.results).toBe(2);
     expect(report.netUsd).toBeCloseTo(savedUsd, 3);

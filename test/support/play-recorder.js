@@ -42,7 +42,8 @@ export function createRecorder({ sessionId, agentId, cwd, title }) {
         if (block.type === 'tool_use') uuidByCall.set(block.id, leaf);
       }
     },
-    thinkingStripped: (ms) => add({ type: 'attachment', attachment: { type: 'thinking_stripped', scope: 'all' } }, ms),
+    thinkingStripped: (ms) =>
+      add({ type: 'attachment', attachment: { type: 'thinking_stripped', scope: 'all' } }, ms),
     compaction(summary, usage, ms) {
       const preTokens = usage
         ? usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens

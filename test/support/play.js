@@ -148,7 +148,10 @@ export async function play(partial, { send, clock = createClock(), stripsThinkin
         return await send(request.body, request.headers);
       } catch (error) {
         if (!stripsThinking || !error.message.includes('thinking')) throw error;
-        history = history.map(({ role, content }) => ({ role, content: content.filter((block) => !isThinking(block)) }));
+        history = history.map(({ role, content }) => ({
+          role,
+          content: content.filter((block) => !isThinking(block)),
+        }));
         if (stripsThinking === 'recorded') recorder.thinkingStripped(sentMs);
         request.body = bodyOf(script, history);
         return send(request.body, request.headers);

@@ -137,7 +137,9 @@ function runPrune(options: Options, [session]: string[]): number {
   // The report says these things itself, but a script's user does not see it.
   if (shortfall && (options.printId || options.json)) warn(shortfall);
   if (options.printId && fork && outcome.staleThinking)
-    warn('the fork leaves out thinking that saw other text, as the filter was on for only part of the session');
+    warn(
+      'the fork leaves out thinking that saw other text, as the filter was on for only part of the session',
+    );
   if (!options.printId) {
     report(options.json, outcome, () =>
       renderPrune(outcome, new Map(RULES.map(({ id, name }) => [id, name]))),
