@@ -1,13 +1,15 @@
 // Prices what the filter really kept out of each recorded request, against the same request with everything left in.
 
 import { sumOf } from '../base/lists.ts';
+import { TTL_MS } from '../cost/arithmetic.ts';
+import { LOOK_BACK } from '../cost/cache.ts';
 import type { Models } from '../cost/models.ts';
 import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
 import type { Conversation } from '../engine/conversation.ts';
 import type { FilterAction, FilterActions, Receipt } from '../ledger/actions.ts';
 import { claimsOn, type Claims } from '../ledger/claims.ts';
 import { netBytes, whatWasSent, type Sent } from '../ledger/sent.ts';
-import { Layout } from '../policy/layout.ts';
+import { Layout, withInput } from '../policy/layout.ts';
 import { missedTokens } from './baseline.ts';
 
 export interface Savings {
@@ -22,7 +24,7 @@ export interface Savings {
   wastedUsd: number;
   /** Writing the cache again after a warm cut. */
   rewriteUsd: number;
-  /** Writing the cache again when a session left the filter, or came back to it. */
+  /** Writing the cache again when a session left the filter or a model, or came back to it. */
   switchUsd: number;
   netUsd: number;
   unjoined: number;
@@ -53,6 +55,23 @@ const lostMessages = ({ prefixTokens }: Layout, usage: Usage, previous: Usage | 
 /** A window can also open where the client clears results or thinking, but then it carries every turn over. */
 const isAfterSummary = ({ turns, previous }: Conversation): boolean =>
   previous !== undefined && turns.filter(({ request }) => !request).length < previous.turns.length;
+
+/** Each model has its own cache. After a move back to one, the turn whose entry is still there and within reach. */
+function turnReturnedTo(layout: Layout, turn: number): number | undefined {
+  if (!layout.changedModel(turn)) return undefined;
+  const { turns, positions, conversation } = layout;
+  for (let earlier = turn - 2; earlier >= 0; earlier--) {
+    if (positions[withInput(turn)]! - positions[withInput(earlier)]! >= LOOK_BACK) break;
+    if (turns[earlier]!.model !== turns[turn]!.model) continue;
+    const idleMs = conversation.turns[turn]!.sentAt - conversation.turns[earlier]!.sentAt;
+    return idleMs < TTL_MS[turns[earlier]!.ttl] ? earlier : undefined;
+  }
+  return undefined;
+}
+
+/** What a request would have left in the cache with nothing cut or deferred. */
+const cachedUnfiltered = (usage: Usage, lacked: Lacked): number =>
+  cachedTokens(usage) + (lacked.deferred ? usage.input : 0) + netOf(lacked);
 
 export class SavingsTally {
   private readonly totals = {
@@ -163,9 +182,12 @@ export class SavingsTally {
       const usd = usdPerToken(model.price, usage, 'input', contextTokens(usage));
       const alpha = alphaOf(usage, classAlpha);
       const now = this.lackedAt(claims, sent, turn, model.bytesPerToken);
-      const before = claims.measured[turn - 1]?.request;
+      const returnedTo = turnReturnedTo(layout, turn);
+      // The request whose cache entry this one would have read without the filter.
+      const base = returnedTo ?? turn - 1;
+      const before = claims.measured[base]?.request;
       const previous = before?.usage;
-      const last = turn > 0 ? this.lackedAt(claims, sent, turn - 1, model.bytesPerToken) : undefined;
+      const last = base >= 0 ? this.lackedAt(claims, sent, base, model.bytesPerToken) : undefined;
       const cut = filtered ? begun.find(({ entry }) => entry.event === 'cut')?.entry : undefined;
       const wasFiltered = sent[turn - 1]?.filtered ?? filtered;
       const stood = sent[turn - 1]?.claimed.count ?? 0;
@@ -175,23 +197,30 @@ export class SavingsTally {
         (wasFiltered ? (filtered ? ended.length : stood) > 0 : filtered && netBytes(sent[turn]!.claimed) > 0);
 
       // After a miss that was not our doing, everything would have been written again.
-      const cold =
-        switched || cut
-          ? cut?.cold === true || usage.read === 0 || layout.hasExpired(turn) || layout.changedModel(turn)
-          : lostMessages(layout, usage, previous);
+      const expired =
+        returnedTo === undefined &&
+        (cut?.cold === true || layout.hasExpired(turn) || layout.changedModel(turn));
+      const edited = switched || cut !== undefined || returnedTo !== undefined;
+      const cold = edited
+        ? expired || usage.read === 0
+        : layout.changedModel(turn) || lostMessages(layout, usage, previous);
       const rate = cold ? alpha : beta;
       totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (now.results + now.thinking) * rate * usd;
       totals.thinkingUsd += now.thinking * rate * usd;
       this.nextReadUsd = (netOf(now) + now.deferred - now.stayed) * beta * usd;
 
       // What this request wrote that the unfiltered one would have read: new pointers, and whatever followed them.
-      const newPointers = switched ? 0 : Math.max(0, now.pointers - (last?.pointers ?? 0));
+      const newPointers =
+        switched || returnedTo !== undefined ? 0 : Math.max(0, now.pointers - (last?.pointers ?? 0));
       totals.pointerUsd += ((now.pointers - newPointers) * rate + newPointers * alpha) * usd;
-      if (!cold && previous && last && (switched || cut)) {
-        const wasCached = cachedTokens(previous) + (last.deferred ? previous.input : 0) + netOf(last);
+      if (!cold && previous && last && edited) {
+        // On a move back, text cut since that entry was never in it: this is then a gain.
+        const wasCached = cachedUnfiltered(previous, last);
         const standing = Math.min(cachedTokens(usage), wasCached - netOf(now)) - newPointers;
-        totals[switched ? 'switchUsd' : 'rewriteUsd'] +=
-          Math.max(0, standing - usage.read) * (alpha - beta) * usd;
+        totals[cut && !switched ? 'rewriteUsd' : 'switchUsd'] +=
+          (returnedTo === undefined ? Math.max(0, standing - usage.read) : standing - usage.read) *
+          (alpha - beta) *
+          usd;
       } else if (!cold && previous && last?.deferred) {
         totals.wastedUsd +=
           (Math.max(0, previous.input - last.deferred) + last.stayed) * (alpha - beta) * usd;

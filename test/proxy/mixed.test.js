@@ -189,7 +189,7 @@ describe('savings', () => {
   });
 
   test("is the difference between the mock's bills after any mix of ways", async () => {
-    const steps = mixes({ models: [undefined], thinking: undefined });
+    const steps = mixes({ models: [OLDER, BINDING], thinking: undefined });
     const policy = fc.constantFrom('filter', 'auto');
     await fc.assert(
       fc.asyncProperty(fc.constantFrom(OLDER, BINDING), steps, policy, async (model, mix, policy) => {
