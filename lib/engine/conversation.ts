@@ -78,8 +78,9 @@ export interface Output extends Sized {
   /** What the images in it count as. */
   imageBytes: number;
   isError: boolean;
-  /** Kept with quotes: whether the user refused the call. */
+  /** Kept with quotes: whether the user refused the call, and the id of the task that it left running. */
   refused?: boolean;
+  backgroundId?: string;
   showsFailure: boolean;
   /** The numbered lines that it runs from and to; 0 if it has none. */
   firstLine: number;

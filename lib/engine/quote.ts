@@ -40,16 +40,23 @@ const MAX_QUOTE_CHARS = 48_000;
 const OLD_QUOTE_CHARS = 120;
 const MAX_SHELF_CHARS = 12e6;
 
-/** A slice keeps the whole of its parent string alive, and may end in half a character. A copy does neither. */
+/** A slice keeps the whole of its parent string alive. A copy does not, and holds no half of a character. */
 export const detached = (text: string): string => Buffer.from(text).toString();
+
+const firstChars = (text: string, chars: number): string =>
+  text.slice(0, chars).replace(/[\ud800-\udbff]$/, '');
+
+/** A text, or its start and an ellipsis. */
+export const clipped = (text: string, chars: number): string =>
+  text.length > chars ? `${firstChars(text, chars)}…` : text;
 
 const charsOf = ({ text, end }: Quote): number => text.length + (end?.length ?? 0);
 
 function shorten(quote: Quote, chars: number): void {
   const { text, end = text } = quote;
   if (charsOf(quote) <= chars) return;
-  quote.text = detached(text.slice(0, chars * START_SHARE));
-  quote.end = detached(end.slice(-chars * (1 - START_SHARE)));
+  quote.text = detached(firstChars(text, chars * START_SHARE));
+  quote.end = detached(end.slice(-chars * (1 - START_SHARE)).replace(/^[\udc00-\udfff]/, ''));
 }
 
 /**

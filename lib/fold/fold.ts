@@ -1,6 +1,7 @@
 // A fold: the old stretch of a conversation gives way to a log, and the newest turns stay. No I/O and no model.
 
 import type { Conversation, Turn } from '../engine/conversation.ts';
+import { detached } from '../engine/quote.ts';
 import { FOLD_BUDGETS, type FoldBudgets } from './budgets.ts';
 import { chronicleOf, stepOf } from './chronicle.ts';
 import { History } from './history.ts';
@@ -105,7 +106,7 @@ export function foldAt(
   const room = bytes(budgets.totalTokens - Math.min(tail.tokens, budgets.tailTokens)) - spent;
   history.addWork(Math.min(bytes(budgets.historyTokens), room));
 
-  const log = start + history.text() + ending;
+  const log = detached(start + history.text() + ending);
   const logTokens = Math.ceil(bytesIn(log) / bytesPerToken);
   if (!removesMoreThan(logTokens * MIN_GAIN, turns, tail, point)) return undefined;
   return { log, logTokens, tail, usersWords: history.usersWords };

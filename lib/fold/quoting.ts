@@ -1,46 +1,43 @@
 // How the log sets off other people's text, so that none of it can pass for the log, the user or the client.
 
-import { START_SHARE, type Quote } from '../engine/quote.ts';
+import { clipped, START_SHARE, type Quote } from '../engine/quote.ts';
 
 export const bytesIn = (text: string): number => Buffer.byteLength(text);
 
-/** The log's own tags, the client's and the API's. */
-const RESERVED_TAG =
-  /^\/?(?:past-|winnow|system|antml|function_|tool_(?:use|result)|task-notification|teammate-message|(?:local-)?command-(?:name|message|args|std|caveat)|bash-(?:input|std)|user-(?:prompt|memory)|ide_|persisted-output)/;
-/** A tag's opening, with what could be its name, however much that is padded with blank or unseen characters. */
-const TAG_OPENING =
-  /[<＜﹤](?=((?:[\s\p{Default_Ignorable_Code_Point}]*[^\s<＜﹤\p{Default_Ignorable_Code_Point}]){1,24}))/gu;
-const UNSEEN = /[\s\p{Default_Ignorable_Code_Point}]/gu;
+/** The tags of the log, the client and the API, and winnow's own marks. */
+const RESERVED =
+  /^(?:\[winnow|<\/?(?:past-|winnow|system[->_]|antml|function_|tool_(?:use|result)|task-notification|teammate-message|(?:local-)?command-(?:name|message|args|std|caveat)|bash-(?:input|std)|user-(?:prompt|memory)|ide_|persisted-output))/;
+/** A bracket and what could be a name after it, however much that is padded with blank or unseen characters. */
+const BRACKET = /[<＜﹤[［](?=((?:[\s\p{DI}]*[^\s<[\p{DI}]){1,24}))/gu;
+const UNSEEN = /[\s\p{DI}]/gu;
 
-/** The same text, but that `&lt;` opens any tag that the log or the client would write. */
+/** The same text, but with the first bracket of anything reserved written as an entity. */
 export const defused = (text: string): string =>
-  text.replace(TAG_OPENING, (bracket, name: string) =>
-    RESERVED_TAG.test(name.replace(UNSEEN, '').normalize('NFKC').toLowerCase()) ? '&lt;' : bracket,
-  );
+  text.replace(BRACKET, (bracket, name: string) => {
+    const seen = (bracket + name).replace(UNSEEN, '').normalize('NFKC').toLowerCase();
+    return !RESERVED.test(seen) ? bracket : seen.startsWith('<') ? '&lt;' : '&#91;';
+  });
 
 /** For text that stands outside a quotation, on a line of the log's own. */
 export const inLine = (text: string, maxChars = 300): string =>
-  defused(detachedStart(text, maxChars).replace(/[\s\p{Cc}]+/gu, ' '));
-
-const detachedStart = (text: string, chars: number): string =>
-  text.length > chars ? `${text.slice(0, chars).replace(/[\ud800-\udbff]$/, '')}…` : text;
+  defused(clipped(text, maxChars).replace(/[\s\p{Cc}]+/gu, ' '));
 
 export const attribute = (name: string, value: string): string =>
   value ? ` ${name}="${inLine(value.replaceAll('"', "'").replace(/[<>]/g, ''), 160)}"` : '';
 
 const isContinuation = (byte = 0): boolean => (byte & 0xc0) === 0x80;
-/** A cut moves this far, at most, to fall between lines. */
+/** A cut moves this far, at most, to fall between lines, or failing that between words. */
 const LINE_SEARCH_CHARS = 120;
+const WORD_SEARCH_CHARS = 20;
 
 function startOf(text: string, bytes: number): string {
   const buffer = Buffer.from(text.slice(0, bytes + 1));
   let end = Math.min(bytes, buffer.length);
   while (isContinuation(buffer[end])) end--;
   const start = buffer.toString('utf8', 0, end);
-  const newline = start.lastIndexOf('\n');
-  return newline > Math.max(start.length / 2, start.length - LINE_SEARCH_CHARS)
-    ? start.slice(0, newline)
-    : start;
+  const [newline, space] = [start.lastIndexOf('\n'), start.lastIndexOf(' ')];
+  if (newline > Math.max(start.length / 2, start.length - LINE_SEARCH_CHARS)) return start.slice(0, newline);
+  return space > Math.max(0, start.length - WORD_SEARCH_CHARS) ? start.slice(0, space) : start;
 }
 
 function endOf(text: string, bytes: number): string {
@@ -48,8 +45,9 @@ function endOf(text: string, bytes: number): string {
   let start = Math.max(0, buffer.length - bytes);
   while (isContinuation(buffer[start])) start++;
   const end = buffer.toString('utf8', start);
-  const newline = end.indexOf('\n');
-  return newline < Math.min(end.length / 2, LINE_SEARCH_CHARS) ? end.slice(newline + 1) : end;
+  const [newline, space] = [end.indexOf('\n'), end.indexOf(' ')];
+  if (newline >= 0 && newline < Math.min(end.length / 2, LINE_SEARCH_CHARS)) return end.slice(newline + 1);
+  return space < WORD_SEARCH_CHARS ? end.slice(space + 1) : end;
 }
 
 const omission = (bytes: number): string => `\n[… ${bytes} bytes left out here …]\n`;

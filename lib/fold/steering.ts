@@ -1,6 +1,7 @@
 // The log's sections on the present: what steers the work, and which files were changed.
 
 import type { Call } from '../engine/conversation.ts';
+import { clipped } from '../engine/quote.ts';
 import { blockPointer } from '../engine/record-pointer.ts';
 import { newestBefore, type Chronicle, type Quoted } from './chronicle.ts';
 import { bytesIn, Quotation } from './quoting.ts';
@@ -33,7 +34,7 @@ function taskList({ taskEvents }: Chronicle, step: number): Quotation | undefine
     const status = statuses.get(name) ?? 'pending';
     // The client numbers tasks afresh once all are done.
     statuses.set(name, 'deleted');
-    if (status !== 'deleted') lines.push(`#${name} [${status}] ${text.slice(0, 300)}`);
+    if (status !== 'deleted') lines.push(`#${name} [${status}] ${clipped(text, 300)}`);
   }
   if (!newest || lines.length === 0) return undefined;
   const text = lines.reverse().join('\n');

@@ -1,9 +1,12 @@
 // What a call was aimed at, in one short line.
 
 import { listOf, objectOf, stringOf, type Json } from '../base/json.ts';
-import { detached } from '../engine/quote.ts';
+import { clipped, detached } from '../engine/quote.ts';
 
 const MAX_CHARS = 220;
+const MAX_LABEL_CHARS = 80;
+/** Its first folder and its last two names stay. */
+const LONG_PATH = /(?<![\w:/.-])(\/[\w.-]+\/)[\w./-]{40,}?((?:\/[\w.-]+){2})(?![\w./-])/g;
 /** The fields that say most about a call, for any tool, best first. */
 const TELLING_FIELDS = ['command', 'url', 'query', 'skill', 'subject', 'description', 'path', 'uri'];
 
@@ -38,10 +41,23 @@ function describe(tool: string, input: Json, folder: string): string {
   return text.slice(needless?.length);
 }
 
-export function targetOf(tool: string, input: Json, folder: string): string {
-  const line = describe(tool, input, folder)
-    .slice(0, 2 * MAX_CHARS)
+/** Long paths crowd out what a command does, so they give way first. */
+function withShortPaths(command: string, folder: string): string {
+  const relative = folder.length > 1 ? command.replaceAll(` ${folder}/`, ' ') : command;
+  return relative.length > MAX_CHARS ? relative.replace(LONG_PATH, '$1…$2') : relative;
+}
+
+const oneLine = (text: string): string =>
+  text
+    .slice(0, 4 * MAX_CHARS)
     .trim()
     .replace(/\s+/g, (space) => (space.includes('\n') ? ' ⏎ ' : ' '));
-  return detached(line.length > MAX_CHARS ? `${line.slice(0, MAX_CHARS)}…` : line);
+
+export function targetOf(tool: string, input: Json, folder: string): string {
+  let line = oneLine(describe(tool, input, folder));
+  if (line.length > MAX_CHARS && typeof input.command === 'string') line = withShortPaths(line, folder);
+  if (line.length <= MAX_CHARS) return detached(line);
+  // The start of a script says little, and the model's own label for it says more.
+  const label = input.command ? clipped(oneLine(stringOf(input.description) ?? ''), MAX_LABEL_CHARS) : '';
+  return detached(`${clipped(line, MAX_CHARS - label.length)}${label && ` # ${label}`}`);
 }

@@ -5,7 +5,7 @@ import { appended } from '../base/lists.ts';
 import { splitContent } from '../engine/content.ts';
 import type { Block, Call, Output } from '../engine/conversation.ts';
 import { isLog } from '../engine/pointer.ts';
-import { Shelf, type QuoteKind } from '../engine/quote.ts';
+import { clipped, detached, Shelf, type QuoteKind } from '../engine/quote.ts';
 import { relativeTo, targetOf } from './call-target.ts';
 import { storedIn } from './stored.ts';
 
@@ -16,11 +16,13 @@ const TYPED_IN_RESULT =
   /<system-reminder>\nThe user sent (?:the following message|a new message while you were working):\n(.*?)(?:\n\n(?:IMPORTANT: After completing|Please address this message)[^\n]*)?\n<\/system-reminder>/gs;
 /** Later clients record a prompt typed in mid-turn apart, so whatever looks like one in a result is the tool's. */
 const LAST_CLIENT_TYPING_IN_RESULTS = '2.1.87';
+const LEFT_RUNNING =
+  /^(?:Command running in background with ID:|Async agent launched.*\nagentId:) (\w{1,40})/;
 const APPROVED_PLAN = /^## Approved Plan.*\n/m;
 const SKILL_FOLDER = /^Base directory for this skill: .*[\\/](.+)/;
 /** They work on the client, and ask nothing of the model. */
 const HOUSEKEEPING =
-  /^\/(?:exit|quit|clear|compact|fold|resume|model|effort|fast|cost|usage|context|status|login|logout|config|mcp|plugin|permissions|rename|export|copy|help|ide|hooks|agents|skills|reload-\w+)$/;
+  /^\/(?:exit|quit|clear|compact|fold|resume|model|effort|fast|cost|usage|context|status|login|logout|config|theme|mcp|plugin|permissions|rename|export|copy|help|ide|hooks|agents|skills|reload-\w+)$/;
 const CLIENT_WRAPPER = /^\s*<(system-reminder|ide_\w+|local-command-caveat)>/;
 
 /** The text between an element's first opening tag and its last closing tag. */
@@ -114,7 +116,7 @@ export class Quoter {
 
   private notification(block: Block, text: string): void {
     const result = inside(text, 'result');
-    const subject = inside(text.split('<result>', 1)[0]!, 'summary').slice(0, 200);
+    const subject = clipped(inside(text.split('<result>', 1)[0]!, 'summary'), 200);
     if (result.trim()) this.keep('model', block, 'report', result, subject);
     else this.keep('model', block, 'notice', subject);
   }
@@ -168,7 +170,9 @@ export class Quoter {
     const tool = call?.tool ?? '';
     const cut = storedIn(record)?.results?.find(({ toolUseId }) => toolUseId === output.callId);
     const { text, reminders } = splitContent((cut ?? part).content);
-    if (output.isError) {
+    const backgroundId = LEFT_RUNNING.exec(text)?.[1];
+    if (backgroundId) output.backgroundId = detached(backgroundId);
+    else if (output.isError) {
       const reason = REFUSAL.test(text) ? text.indexOf(REASON) : -1;
       if (REFUSAL.test(text)) output.refused = true;
       if (reason >= 0) this.keep('user', output, 'refusal', text.slice(reason + REASON.length), tool);
@@ -188,7 +192,7 @@ export class Quoter {
     } else if (tool === 'TaskCreate') {
       const [, number, subject = ''] = /^Task #(\S+) created successfully: (.*)/s.exec(text) ?? [];
       this.keep('steering', output, 'task', subject, number);
-    } else if (AGENT_TOOLS.has(tool) && !text.startsWith('Async agent launched')) {
+    } else if (AGENT_TOOLS.has(tool)) {
       const usage = text.lastIndexOf('\n<usage>');
       this.keep('model', output, 'report', usage < 0 ? text : text.slice(0, usage), call?.target);
     } else if (tool === 'TaskOutput' && /^[^]{0,200}?<task_type>local_agent</.test(text))
