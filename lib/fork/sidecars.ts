@@ -1,29 +1,34 @@
-import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+// The files that a fork needs beside its transcript.
+
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { configFolder, isSafeId } from '../base/paths.ts';
 import { sweep, temporaryIn } from './publish.ts';
+
+/** A file or a folder, whole or not at all, and never over another. */
+function copyIfAbsent(source: string, target: string): void {
+  if (!existsSync(source) || existsSync(target)) return;
+  const temporary = temporaryIn(dirname(target));
+  sweep(dirname(target));
+  try {
+    cpSync(source, temporary, { recursive: true, dereference: true, preserveTimestamps: true });
+    renameSync(temporary, target);
+  } catch (error) {
+    // Another prune of the same session got there first.
+    if (!existsSync(target)) throw error;
+  } finally {
+    rmSync(temporary, { recursive: true, force: true });
+  }
+}
 
 /** The client keys a session's task list and file backups by its id, so a fork needs copies of its own. */
 export function copySidecars(sourceId: string, forkId: string): void {
   if (!isSafeId(sourceId)) return;
-  for (const kind of ['tasks', 'file-history']) {
-    const folder = join(configFolder(), kind);
-    const target = join(folder, forkId);
-    if (!existsSync(join(folder, sourceId)) || existsSync(target)) continue;
-    const temporary = temporaryIn(folder);
-    sweep(folder);
-    try {
-      cpSync(join(folder, sourceId), temporary, {
-        recursive: true,
-        dereference: true,
-        preserveTimestamps: true,
-      });
-      renameSync(temporary, target);
-    } catch (error) {
-      // Another prune of the same session got there first.
-      if (!existsSync(target)) throw error;
-    } finally {
-      rmSync(temporary, { recursive: true, force: true });
-    }
-  }
+  for (const kind of ['tasks', 'file-history'])
+    copyIfAbsent(join(configFolder(), kind, sourceId), join(configFolder(), kind, forkId));
+}
+
+export function copySavedOutputs(files: ReadonlyMap<string, string>, folder: string): void {
+  if (files.size > 0) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const [name, path] of files) copyIfAbsent(path, join(folder, name));
 }

@@ -8,8 +8,9 @@ import { sessionIdOf } from '../transcript/locate.ts';
 import { changesFor } from './changes.ts';
 import { publish } from './publish.ts';
 import { renderFork } from './render.ts';
+import { redirectSavedOutputs, savedOutputsFolder, savedOutputsOf } from './saved-outputs.ts';
 import type { Resumable } from './session.ts';
-import { copySidecars } from './sidecars.ts';
+import { copySavedOutputs, copySidecars } from './sidecars.ts';
 
 export interface Fork {
   id: string;
@@ -31,13 +32,22 @@ export function writeFork(source: OpenFile, session: Resumable, edits: Edits, ou
   const folder = file ? dirname(file) : resolve(out ?? dirname(source.path));
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const sourceId = sessionIdOf(session.transcript);
+    const savedOutputs = savedOutputsOf(source, sourceId);
     for (let attempt = 0; ; attempt++) {
       const id = forkId(session, edits, attempt);
       const path = file ?? join(folder, `${id}.jsonl`);
+      const copies = savedOutputsFolder(folder, id);
+      const changes = changesFor(session, edits, id);
+      redirectSavedOutputs(changes, session, edits, savedOutputs, copies);
       const outcome = publish(
         path,
-        (write) => renderFork(source, session.transcript, changesFor(session, edits, id), id, write),
-        () => existsSync(path) || copySidecars(sessionIdOf(session.transcript), id),
+        (write) => renderFork(source, session.transcript, changes, id, write),
+        () => {
+          if (existsSync(path)) return;
+          copySidecars(sourceId, id);
+          copySavedOutputs(savedOutputs, copies);
+        },
       );
       if (outcome !== 'different') return { id, path, reused: outcome === 'same' };
       if (file) throw new Failure(`${file} exists, and winnow never overwrites a file; choose another --out`);

@@ -38,7 +38,7 @@ async function compare(script, home, { Models, Ledger, Rewriter, startProxy, dis
         offSwitch,
         now,
         onBound() {},
-        transcripts: ALL_RECORDED,
+        transcripts: { isKept: () => true, lacking: () => [] },
       });
       return startProxy({
         port: 0,

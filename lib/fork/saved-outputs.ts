@@ -1,0 +1,91 @@
+// The client saves a large output in its session's `tool-results` folder, and shows the model the path. It deletes
+// that folder with the session, so a fork needs copies, and the model needs to know where they are.
+
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { linesOf, type OpenFile } from '../base/lines.ts';
+import { ensure } from '../base/lists.ts';
+import { hasThinking } from '../engine/conversation.ts';
+import { POINTER_PREFIX } from '../engine/pointer.ts';
+import type { Edits } from '../policy/edits.ts';
+import { idOf } from '../transcript/locate.ts';
+import { findResults } from '../transcript/results.ts';
+import type { LineChange } from './changes.ts';
+import type { Resumable } from './session.ts';
+
+const FOLDER = 'tool-results';
+/** In a line of JSON: the session, and the file's name. */
+const MENTION = /([\w-]{1,128})[\\/]+tool-results(?:\\?\/|\\\\)(\w(?:[\w.-]*\w)?)/g;
+/** In a result: the words, then the path up to the file's name. */
+const NOTICE = /(saved to:? )[^\n]*?[\\/]tool-results[\\/](\w(?:[\w.-]*\w)?)/g;
+
+const mentionsFolder = (line: Buffer): boolean => line.includes(FOLDER);
+
+export const savedOutputsFolder = (forkFolder: string, forkId: string): string =>
+  join(forkFolder, forkId, FOLDER);
+
+/** By name, the saved outputs that a transcript mentions. Only its own project is searched, whatever path it gives. */
+export function savedOutputsOf(source: OpenFile, sessionId: string): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const { bytes } of linesOf(source)) {
+    if (!mentionsFolder(bytes)) continue;
+    for (const [, named, name] of bytes.toString().matchAll(MENTION)) {
+      const path = [idOf(source.path), sessionId, named!]
+        .map((session) => join(dirname(source.path), session, FOLDER, name!))
+        .find(existsSync);
+      if (path) files.set(name!, path);
+    }
+  }
+  return files;
+}
+
+/**
+ * Adds the changes that lead the model to the copies in `folder`. A path that kept thinking is signed over cannot
+ * change, so then a note follows the first new pointer.
+ */
+export function redirectSavedOutputs(
+  changes: Map<number, LineChange>,
+  { layout, transcript }: Resumable,
+  edits: Edits,
+  files: ReadonlyMap<string, string>,
+  folder: string,
+): void {
+  if (files.size === 0) return;
+  const rewrite = (text: string): string =>
+    text.replace(NOTICE, (notice, words: string, name: string) =>
+      files.has(name) ? words + join(folder, name) : notice,
+    );
+  const notices = findResults(transcript.path, ({ text }) => rewrite(text) !== text, {
+    mayHold: mentionsFolder,
+  });
+  const hashes = new Set(notices.map(({ sha256 }) => sha256));
+  const { turns, results } = layout.conversation;
+  const lastSigned = turns.findLastIndex(
+    (turn, index) =>
+      hasThinking(turn) &&
+      !edits.thinkingGone.has(index) &&
+      (layout.turns[index]!.binds || layout.turns.at(-1)!.binds),
+  );
+
+  let needsNote = false;
+  for (const { output, turn } of results) {
+    const { origin, callId, sha256, form } = output;
+    if (!hashes.has(sha256) || changes.get(origin)?.results.has(callId)) continue;
+    if (turn <= lastSigned || form === 'mixed') {
+      needsNote = true;
+      continue;
+    }
+    for (const line of [origin, ...(transcript.earlierCopies.get(origin) ?? [])])
+      ensure(changes, line, (): LineChange => ({ results: new Map(), thinking: new Set() })).results.set(
+        callId,
+        { sha256, rewrite },
+      );
+  }
+
+  const host = results.find((result) => result.turn > lastSigned && edits.isRemoved(result))?.output;
+  const change = needsNote && host && changes.get(host.origin)?.results.get(host.callId);
+  if (!change) return;
+  const pointer = change.rewrite;
+  change.rewrite = (text) =>
+    `${pointer(text)}\n${POINTER_PREFIX} if a file in ${FOLDER} is gone, read the copy of that name in ${folder}]`;
+}
