@@ -8,9 +8,10 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
 const HERE = dirname(fileURLToPath(import.meta.url));
-const CLIENT = join(HERE, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`);
+export const CLIENT = join(HERE, `node_modules/@anthropic-ai/claude-code-linux-${process.arch}/claude`);
 const WINNOW = join(HERE, '../../dist/winnow.cjs');
 const TIMEOUT_MS = 100_000;
+export const API_KEY = 'made-up-key';
 
 function demandIsolation() {
   const outside = Object.entries(networkInterfaces()).filter(([, all]) =>
@@ -51,6 +52,19 @@ export function createSandbox(files = {}) {
   const baseEnv = { PATH: `${bin}:${process.env.PATH}`, HOME: home, CLAUDE_CONFIG_DIR: config, TMPDIR: tmp };
   const transcriptPath = (id) => join(transcripts, `${id}.jsonl`);
 
+  /** The client's whole environment. */
+  function clientEnv(url, env) {
+    if (new URL(url).hostname !== '127.0.0.1') throw new Error(`${url} is not on loopback`);
+    return {
+      ...baseEnv,
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: API_KEY,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      ...env,
+    };
+  }
+  const claude = (args, url, env, cwd = project) => execute(CLIENT, args, { cwd, env: clientEnv(url, env) });
+
   /** One print-mode run. Resolves to `{ code, stdout, stderr, result, sessionId }`, `result` being the parsed stdout. */
   async function run({
     url,
@@ -62,20 +76,10 @@ export function createSandbox(files = {}) {
     env = {},
     cwd = project,
   }) {
-    if (new URL(url).hostname !== '127.0.0.1') throw new Error(`${url} is not on loopback`);
     const argv = ['-p', prompt, '--output-format', 'json', ...args];
     if (model) argv.push('--model', model);
     if (resume) argv.push('--resume', resume);
-    const outcome = await execute(CLIENT, [...argv, '--allowedTools', ...allowedTools], {
-      cwd,
-      env: {
-        ...baseEnv,
-        ANTHROPIC_BASE_URL: url,
-        ANTHROPIC_API_KEY: 'made-up-key',
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-        ...env,
-      },
-    });
+    const outcome = await claude([...argv, '--allowedTools', ...allowedTools], url, env, cwd);
     const result = outcome.stdout.startsWith('{') ? JSON.parse(outcome.stdout) : undefined;
     return { ...outcome, result, sessionId: result?.session_id };
   }
@@ -86,6 +90,8 @@ export function createSandbox(files = {}) {
     project,
     transcripts,
     env: baseEnv,
+    clientEnv,
+    claude,
     run,
     transcriptPath,
     winnow: (args, env) => execute(join(bin, 'winnow'), args, { cwd: project, env: { ...baseEnv, ...env } }),
