@@ -13,7 +13,8 @@ const LAYERS = [
   ['lib/transcript', 'lib/ledger'],
   ['lib/fold'],
   ['lib/policy'],
-  ['lib/fork', 'lib/proxy', 'lib/replay'],
+  ['lib/fork', 'lib/proxy', 'lib/recall', 'lib/replay'],
+  ['lib/api'],
   ['lib/report'],
   ['lib/cli'],
 ];

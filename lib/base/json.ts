@@ -15,6 +15,14 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 export const stringsOf = (value: unknown): string[] =>
   listOf(value).filter((item) => typeof item === 'string');
 
+/** Every string in a value, at any depth. */
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === 'string') found.push(value);
+  else if (typeof value === 'object' && value !== null)
+    for (const item of Object.values(value)) stringsIn(item, found);
+  return found;
+}
+
 export const countOf = (value: unknown): number =>
   typeof value === 'number' && value > 0 && value < Infinity ? value : 0;
 

@@ -3,7 +3,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { Failure } from './errors.ts';
 
-const MAX_LINE_BYTES = 64 * 2 ** 20;
+export const MAX_LINE_BYTES = 64 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 18;
 
 /** A file opened for reading. Its size is fixed here, so every pass sees the same lines while it grows. */

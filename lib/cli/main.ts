@@ -42,6 +42,10 @@ async function execute(command: Command, argv: Record<string, unknown>, args: st
     (await command.run(Object.fromEntries(options) as Record<string, unknown>, operands)) ?? EXIT.done;
 }
 
+/** yargs takes a last word "help" for the option. A search ignores a space after it. */
+const withHelpAsText = (args: string[]): string[] =>
+  args.map((word, at) => (args[0] === 'search' && at > 1 && word === 'help' ? 'help ' : word));
+
 export async function main(args: string[], commands: readonly LazyCommand[]): Promise<void> {
   // There is nowhere left to report that stderr is broken.
   process.stderr.on('error', () => undefined);
@@ -50,7 +54,7 @@ export async function main(args: string[], commands: readonly LazyCommand[]): Pr
     // Set last, since the command may yet return a code of its own.
     process.once('exit', () => (process.exitCode = exitCode));
   });
-  const parser = yargs(args.length === 0 ? ['--help'] : args)
+  const parser = yargs(args.length === 0 ? ['--help'] : withHelpAsText(args))
     .scriptName('winnow')
     .usage('winnow <command>\n\nPrune Claude Code sessions, and see what that saves net of the prompt cache.')
     .parserConfiguration({

@@ -24,6 +24,12 @@ export function write(text: string): void {
   }
 }
 
+/** Whether stdout and stderr go to one place, as a model's shell tool has them. After `|` or `>` they do not. */
+export function isCapturedWhole(): boolean {
+  const [out, err] = [fstatSync(process.stdout.fd), fstatSync(process.stderr.fd)];
+  return out.ino !== 0 && out.ino === err.ino && out.dev === err.dev;
+}
+
 export const print = (text: string): void => write(`${text}\n`);
 
 export const warn = (message: string): void => void process.stderr.write(`winnow: ${plain(message)}\n`);

@@ -1,7 +1,7 @@
 // API content blocks to the facts that rules and guards need. No text is kept.
 
 import { hash } from 'node:crypto';
-import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { isObject, listOf, objectOf, stringOf, stringsIn, type Json } from '../base/json.ts';
 import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
 import type { Attachment, Block, Call, Output, Text } from './conversation.ts';
@@ -16,13 +16,6 @@ const FIELD_BYTES = 15;
 const NUMBERED_LINE = /^ *(\d+)[→\t]/;
 const STUB = /^(?:File unchanged since last read|Wasted call — file unchanged)/;
 const OFFLOADED = /^\s*(?:<persisted-output>|\[Old tool result content cleared\])/;
-
-function stringsIn(value: unknown, found: string[] = []): string[] {
-  if (typeof value === 'string') found.push(value);
-  else if (typeof value === 'object' && value !== null)
-    for (const item of Object.values(value)) stringsIn(item, found);
-  return found;
-}
 
 const signatureOf = (block: Json): string => stringOf(block.signature ?? block.data) ?? '';
 
@@ -63,7 +56,7 @@ const CLIENT_TEXTS: [type: string, opening: RegExp][] = [
   ['interruption', /^\[Request interrupted by user/],
 ];
 
-const isMedia = (block: unknown): boolean =>
+export const isMedia = (block: unknown): boolean =>
   isObject(block) && (block.type === 'image' || block.type === 'document');
 
 export class Digester {

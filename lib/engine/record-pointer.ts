@@ -5,20 +5,21 @@ import { hash } from 'node:crypto';
 import type { Block } from './conversation.ts';
 
 const DIGITS = 9;
-const UUID_END = new RegExp(`[\\da-f]{${DIGITS}}$`);
-const ID = `[rh][\\da-f]{${DIGITS}}(?:\\.[1-9]\\d*)?`;
+const ID = `r[\\da-f]{${DIGITS}}(?:\\.[1-9]\\d*)?`;
+const SAVED_OUTPUT = new RegExp(`^s[\\da-f]{${DIGITS}}$`);
 const POINTER = new RegExp(`^(${ID})(?:\\.\\.(${ID}))?$`);
 
 export type Place = Pick<Block, 'record' | 'part'>;
 
-/**
- * The end of the record's uuid, which forks keep and which can be found in a file without parsing it. A uuid of
- * some other form is hashed.
- */
-export function recordId(uuid: string): string {
-  const end = UUID_END.exec(uuid)?.[0];
-  return end ? `r${end}` : `h${hash('sha256', uuid).slice(0, DIGITS)}`;
-}
+const digitsOf = (text: string): string => hash('sha256', text).slice(0, DIGITS);
+
+/** From the record's uuid, which forks and copies of a session keep. Hashed, since not every uuid is random. */
+export const recordId = (uuid: string): string => `r${digitsOf(uuid)}`;
+
+/** For an output that the client saved in a file of its own. */
+export const savedOutputPointer = (fileName: string): string => `s${digitsOf(fileName)}`;
+
+export const isSavedOutputPointer = (text: string): boolean => SAVED_OUTPUT.test(text);
 
 /** Such as `r3f9c01a7e`, or `r3f9c01a7e.2` for a later block of the same record. */
 export const blockPointer = ({ record, part }: Place): string => recordId(record) + (part ? `.${part}` : '');
@@ -34,10 +35,6 @@ export function readRecordPointer(text: string): { first: string; last: string |
   const [, first, last] = POINTER.exec(text) ?? [];
   return first ? { first, last } : undefined;
 }
-
-/** What the line of a pointer's record is sure to contain. */
-export const needleFor = (pointer: string): string =>
-  pointer.startsWith('r') ? `${pointer.slice(1, DIGITS + 1)}"` : '"';
 
 /** A record's blocks in the order of their parts. Thinking goes last, since a fork may take it out. */
 export const inPartOrder = <Item>(blocks: readonly Item[], isThinking: (block: Item) => boolean): Item[] => [

@@ -55,7 +55,10 @@ const NO_BLOCKS: readonly Block[] = [];
 
 export const isTreeRecord = (record: Json): boolean => TREE_TYPES.has(record.type);
 
-function boundaryOf(record: Json): Boundary {
+export const isSentAttachment = (record: Json): boolean =>
+  record.rendered !== undefined || !UNSENT.test(stringOf(objectOf(record.attachment)?.type) ?? '');
+
+export function boundaryOf(record: Json): Boundary {
   const metadata = objectOf(record.compactMetadata);
   const messages = objectOf(metadata?.preservedMessages);
   const segment = objectOf(metadata?.preservedSegment);
@@ -80,7 +83,7 @@ export function holdsLog(record: Json): boolean {
   return isLog(stringOf(content) ?? stringOf(objectOf(listOf(content)[0])?.text) ?? '');
 }
 
-function speakerOf(record: Json): Speaker {
+export function speakerOf(record: Json): Speaker {
   if (record.isCompactSummary === true || holdsLog(record)) return 'summary';
   return isFromPlugin(record) ? 'plugin' : record.isMeta === true ? 'client' : 'user';
 }
@@ -239,7 +242,7 @@ export class Thread {
     } else if (record.type === 'attachment') {
       const type = stringOf(objectOf(record.attachment)?.type) ?? '';
       if (type === 'thinking_stripped') this.thinkingStripped.add(node);
-      else if (record.rendered !== undefined || !UNSENT.test(type)) {
+      else if (isSentAttachment(record)) {
         node.role = 'input';
         // The newest clients record the very text that they sent.
         node.blocks = [this.digester.attachment(type, record.rendered ?? record.attachment, node.line)];

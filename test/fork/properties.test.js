@@ -1,10 +1,10 @@
 // What holds of every fork, over generated sessions. Judged from the records alone, not by the product's reader.
 import fs from 'node:fs';
 import fc from 'fast-check';
+import { recover } from '../../lib/api/recover.ts';
 import { withFile } from '../../lib/base/lines.ts';
 import { Models } from '../../lib/cost/models.ts';
 import { callOnlyId } from '../../lib/engine/pointer.ts';
-import { recover } from '../../lib/fork/recover.ts';
 import { asResumed } from '../../lib/fork/session.ts';
 import { writeFork } from '../../lib/fork/write.ts';
 import { Ledger } from '../../lib/ledger/ledger.ts';
@@ -122,7 +122,7 @@ test('guards hold, only the plan changes, the API accepts it, and all of it come
     expectOnlyPlanned(source, readRecords(fork.path), cut, script.model === BINDING);
     expectAccepted(readRecords(fork.path), requests.at(-1));
     for (const result of blocksIn(source, 'tool_result').filter(({ tool_use_id }) => cut.has(tool_use_id)))
-      expect(recover(fork.path, callOnlyId(result.tool_use_id), `${fork.path}.ledger`)).toBe(
+      expect(recover(fork.path, callOnlyId(result.tool_use_id), { ledger: `${fork.path}.ledger` }).text).toBe(
         outputOf(result),
       );
     expect([...prune(fork.path, selection).cut]).toEqual([]);

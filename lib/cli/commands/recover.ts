@@ -1,11 +1,12 @@
-import { badUsage } from '../../base/errors.ts';
-import { defaultLedgerPath } from '../../base/paths.ts';
-import { recover as recoverText } from '../../fork/recover.ts';
-import { plainLines } from '../../report/format.ts';
+import { recover as recoverPointer, type Recovered } from '../../api/recover.ts';
+import { badUsage, codeOf, Failure } from '../../base/errors.ts';
+import { bytesOfMedia, saveImages, writePrivate } from '../../recall/images.ts';
+import { json as toJson, plain, plainLines, quoted, whole } from '../../report/format.ts';
+import { firstPage, renderRange } from '../../report/recall.ts';
 import { chosenSession } from '../inputs.ts';
-import { defineCommand, ledger, SESSION, valued } from '../options.ts';
-import { write } from '../output.ts';
-import type { Parse } from '../values.ts';
+import { defineCommand, file, json, ledger, SESSION, valued, type Arguments } from '../options.ts';
+import { isCapturedWhole, print, warn, write } from '../output.ts';
+import { count, type Parse } from '../values.ts';
 
 const lineRange: Parse<{ first: number; last: number }> = (text, option) => {
   const [, from, separator, to] = /^(\d+)(?:(-|:|,|\.\.)(\d*))?$/.exec(text.trim()) ?? [];
@@ -16,21 +17,72 @@ const lineRange: Parse<{ first: number; last: number }> = (text, option) => {
   return { first, last };
 };
 
+const options = {
+  lines: valued('Only these lines of it, such as 1-200', lineRange),
+  offset: valued('Start this many characters into it', count),
+  out: file('Write the text, or the image, to this new file'),
+  ledger,
+  json,
+};
+
+type Options = Arguments<typeof options>;
+
+function partOf(text: string, { lines, offset = 0 }: Options): string {
+  if (lines) {
+    const all = text.split(/(?<=\n)/);
+    if (lines.first > all.length)
+      throw badUsage(`--lines starts at ${lines.first}, but the text has only ${all.length}`);
+    text = all.slice(lines.first - 1, lines.last).join('');
+  }
+  if (offset > text.length)
+    throw badUsage(`--offset is ${offset}, but the text has only ${text.length} characters`);
+  // An offset may fall inside a surrogate pair.
+  return offset > 0 ? text.slice(offset).replace(/^\p{Cs}/u, '') : text;
+}
+
+function writeOut(path: string, text: string, { media }: Recovered): void {
+  if (media.length > 1) warn(`this is the first of ${media.length} images; without --out, all are saved`);
+  try {
+    writePrivate(path, media[0] ? bytesOfMedia(media[0]) : text);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+    throw new Failure(`${path} exists, and winnow never overwrites a file; choose another --out`);
+  }
+}
+
+/** A model is shown only so much of a command's output, so it gets a page and the command for the next. */
+function printPage(text: string, command: string, { lines, offset = 0 }: Options): void {
+  const page = firstPage(text);
+  write(page);
+  if (page === text) return;
+  const range = lines ? ` --lines ${lines.first}-${lines.last === Infinity ? '' : lines.last}` : '';
+  const next = `${command}${range} --offset ${offset + page.length}`;
+  print(`\n[winnow: ${whole(text.length - page.length)} more characters; see ${next}]`);
+}
+
+function run(options: Options, [session = '', pointer = '']: string[]): void {
+  const found = recoverPointer(session, pointer, { ledger: options.ledger, locate: chosenSession });
+  const text = partOf(found.kind === 'range' ? `${renderRange(found, session)}\n` : found.text, options);
+  if (options.out) return writeOut(options.out, text, found);
+  if (options.json) return print(toJson({ ...found, text }));
+
+  // Exact for a pipe or a file. A terminal would act on the control sequences in it.
+  if (process.stdout.isTTY) write(plainLines(text).replace(/(?<=[^\n])$/, '\n'));
+  else if (found.kind === 'cut' || !isCapturedWhole()) write(text);
+  else printPage(text, `winnow recover ${quoted(session)} ${pointer}`, options);
+  for (const path of saveImages(found.transcript ?? '', pointer, found.media))
+    print(`${/[^\n]$/.test(text) ? '\n' : ''}[winnow: to see the image, read ${plain(path)}]`);
+}
+
 export const recover = defineCommand({
   usage: 'recover <session> <pointer>',
-  summary: 'Print the text that a pointer replaced',
-  positionals: { ...SESSION, pointer: 'The id at the end of the pointer' },
-  options: { lines: valued('Only these lines of it, such as 1-200', lineRange), ledger },
-  examples: ['recover latest 5d1e07c3a9', 'recover 1c38adc0 5d1e07c3a9 --lines 1-200'],
-  run({ lines, ledger = defaultLedgerPath() }, [session, pointer]) {
-    let text = recoverText(session!, pointer!, ledger, chosenSession);
-    if (lines) {
-      const all = text.split(/(?<=\n)/);
-      if (lines.first > all.length)
-        throw badUsage(`--lines starts at ${lines.first}, but the text has only ${all.length}`);
-      text = all.slice(lines.first - 1, lines.last).join('');
-    }
-    // Exact for a pipe or a file. A terminal would act on the control sequences in it.
-    write(process.stdout.isTTY ? plainLines(text).replace(/\n?$/, '\n') : text);
-  },
+  summary: 'Print what a pointer stands for',
+  positionals: { ...SESSION, pointer: "An id from a pointer, a fold's log or a search" },
+  options,
+  examples: [
+    'recover latest 5d1e07c3a9',
+    'recover 1c38adc0 r3f9c01a7e --lines 1-200',
+    'recover latest r3f9c01a7e..r80b2d4c11',
+  ],
+  run,
 });

@@ -4,7 +4,7 @@ import { Failure } from '../base/errors.ts';
 import { projectsFolder } from '../base/paths.ts';
 import { callOnlyId, pointerId } from '../engine/pointer.ts';
 import { Ledger } from '../ledger/ledger.ts';
-import { findTranscripts, idOf, locateSession, newestFirst, UnknownSession } from '../transcript/locate.ts';
+import { findTranscripts, idOf, newestFirst, UnknownSession } from '../transcript/locate.ts';
 import {
   findResults,
   looseAgentFiles,
@@ -12,6 +12,7 @@ import {
   subagentFiles,
   type WrittenResult,
 } from '../transcript/results.ts';
+import type { Locate } from './sources.ts';
 
 const HASH_PREFIX = /^[\da-f]{8,64}$/;
 
@@ -124,11 +125,11 @@ const everySource = (session: string): Source[] =>
     .files.sort(newestFirst)
     .map(({ path }) => ({ path, isOwn: ({ sessionId }) => sessionId === session }));
 
-export function recover(
+export function cutResult(
   session: string,
   pointer: string,
   ledgerPath: string,
-  locate = locateSession,
+  locate: Locate,
 ): string {
   const query = { pointer, sessionNames: [session], ledgerPath };
   let path: string;

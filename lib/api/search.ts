@@ -1,0 +1,69 @@
+// Finds text in all that has left a session's context.
+
+import { defaultLedgerPath } from '../base/paths.ts';
+import type { Decisions } from '../ledger/decisions.ts';
+import { Ledger } from '../ledger/ledger.ts';
+import { Finder, type Match } from '../recall/finder.ts';
+import { Query } from '../recall/query.ts';
+import { savedOutputs, subagentSources, transcriptFor, type Locate } from '../recall/sources.ts';
+import type { EntryKind } from '../transcript/entries.ts';
+import { locateSession } from '../transcript/locate.ts';
+
+const DEFAULT_LIMIT = 15;
+/** Counting stops this far past the matches that are shown, so that a common word is no slower than a rare one. */
+const MOST_COUNTED = 200;
+
+export interface SearchOptions {
+  /** Only these kinds of entry. */
+  kinds?: readonly EntryKind[];
+  limit?: number;
+  /** Pass over this many matches first. */
+  skip?: number;
+  /** Also search what is still in the context. */
+  all?: boolean;
+  /** The path of the filter's ledger. */
+  ledger?: string;
+  locate?: Locate;
+}
+
+export interface SearchResult {
+  /** Newest first, and those of subagents last. */
+  matches: Match[];
+  /** False where the words were nowhere together, so that the matches only have them all. */
+  isPhrase: boolean;
+  /** Matches after these. */
+  more: number;
+  /** Matches that were left out because they are still in the context. */
+  inContext: number;
+  /** False where counting stopped early, so that the two counts are lower bounds. */
+  countedAll: boolean;
+}
+
+const byRelevance = (a: Match, b: Match): number =>
+  Number(a.subagent) - Number(b.subagent) || Date.parse(b.time ?? '') - Date.parse(a.time ?? '') || 0;
+
+export function search(session: string, text: string, options: SearchOptions = {}): SearchResult {
+  const { kinds = [], limit = DEFAULT_LIMIT, skip = 0, all = false, locate = locateSession } = options;
+  const enough = skip + limit + MOST_COUNTED;
+  let decisions: Decisions | undefined;
+  const filter = (): Decisions => (decisions ??= new Ledger(options.ledger ?? defaultLedgerPath()).decisions);
+  const finder = new Finder({ query: new Query(text), kinds, all, enough, filter });
+
+  const path = transcriptFor(session, locate);
+  finder.searchTranscript({ path, isOwn: () => true });
+  for (const saved of savedOutputs(path, finder.ancestors))
+    if (!finder.hasEnough) finder.searchSavedOutput(saved);
+  for (const source of subagentSources(path, finder.ancestors))
+    if (!finder.hasEnough) finder.searchTranscript(source);
+
+  const { phrases, scattered } = finder;
+  const isPhrase = phrases.found.size + phrases.inContext.size > 0 || scattered.found.size === 0;
+  const { found, inContext } = isPhrase ? phrases : scattered;
+  return {
+    matches: [...found.values()].sort(byRelevance).slice(skip, skip + limit),
+    isPhrase,
+    more: Math.max(0, found.size - skip - limit),
+    inContext: inContext.size,
+    countedAll: found.size < enough && inContext.size < enough,
+  };
+}

@@ -1,0 +1,71 @@
+// Whether an entry is still in the model's context, told from a transcript's end backwards with no tree built.
+
+import { objectOf, stringsOf, type Json } from '../base/json.ts';
+import type { OpenFile } from '../base/lines.ts';
+import type { Sieve } from '../base/sieve.ts';
+import { recordId } from '../engine/record-pointer.ts';
+import type { Decisions } from '../ledger/decisions.ts';
+import type { Entry } from '../transcript/entries.ts';
+import { boundaryOf } from '../transcript/tree.ts';
+import { findRecord, type Located } from './lookup.ts';
+
+/** Passes the records that take something out of the context. */
+export const CONTEXT_SIEVE: Sieve = { pattern: /compact_boundary"|isCompactSummary"|thinking_stripped"/g };
+
+export class Context {
+  /** Whether the last compaction has been passed. */
+  isBehindBoundary = false;
+  private preserves: (located: Located) => boolean = () => false;
+  private readonly clearedCalls = new Set<string | undefined>();
+  private isThinkingStripped = false;
+  private readonly file: OpenFile;
+  private readonly filter: () => Decisions;
+
+  constructor(file: OpenFile, filter: () => Decisions) {
+    this.file = file;
+    this.filter = filter;
+  }
+
+  /** Whether all that comes before here is in the context, as far as is known yet, unless a fork has stored it. */
+  get isWhole(): boolean {
+    return (
+      !this.isBehindBoundary &&
+      !this.isThinkingStripped &&
+      this.clearedCalls.size === 0 &&
+      this.filter().isEmpty
+    );
+  }
+
+  /** Takes each record that passes the sieve, after its own entries have been judged. */
+  pass({ record, offset }: Located): void {
+    if (record.subtype === 'microcompact_boundary') {
+      for (const id of stringsOf(objectOf(record.microcompactMetadata)?.compactedToolIds))
+        this.clearedCalls.add(id);
+    } else if (objectOf(record.attachment)?.type === 'thinking_stripped') this.isThinkingStripped = true;
+    else if (
+      record.subtype === 'compact_boundary' ||
+      (record.isCompactSummary === true && !record.parentUuid)
+    ) {
+      if (!this.isBehindBoundary) this.preserves = this.preservedBy(record, offset);
+      this.isBehindBoundary = true;
+    }
+  }
+
+  holds({ kind, id = '', isStored }: Entry, located: Located): boolean {
+    if (isStored || (this.isBehindBoundary && !this.preserves(located))) return false;
+    if (kind === 'thinking') return !this.isThinkingStripped && !this.filter().tookThinking(id, undefined);
+    if (kind !== 'result') return true;
+    const decisions = this.filter().about(id);
+    return !this.clearedCalls.has(id) && !decisions.some(({ event }) => event === 'drop' || event === 'cut');
+  }
+
+  private preservedBy(boundary: Json, offset: number): Context['preserves'] {
+    const { uuids, head, tail } = boundaryOf(boundary);
+    const listed = new Set<unknown>(uuids);
+    if (listed.size > 0 || !head || !tail) return ({ record }) => listed.has(record.uuid);
+    const [first = NaN, last = NaN] = [head, tail].map(
+      (uuid) => findRecord({ ...this.file, bytes: offset }, recordId(uuid))?.offset,
+    );
+    return (located) => located.offset >= first && located.offset <= last;
+  }
+}

@@ -1,0 +1,159 @@
+// Gathers the matches of one search, from each file's end backwards, until there are enough.
+
+import { hash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { stringOf } from '../base/json.ts';
+import { withFile, type OpenFile } from '../base/lines.ts';
+import { sift } from '../base/sieve.ts';
+import { blockPointer, savedOutputPointer } from '../engine/record-pointer.ts';
+import { shellFactsOf } from '../engine/shell-call.ts';
+import type { Decisions } from '../ledger/decisions.ts';
+import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
+import { recordsOf } from '../transcript/records.ts';
+import { FORK_MARK } from '../transcript/stored.ts';
+import { Context, CONTEXT_SIEVE } from './context.ts';
+import { callInBrief } from './describe.ts';
+import { entryBefore, type Located } from './lookup.ts';
+import type { Fit, Query } from './query.ts';
+import { sourceNamedBy, type Source } from './sources.ts';
+
+const CALL_LENGTH = 80;
+const MARKERS = { pattern: new RegExp(`${CONTEXT_SIEVE.pattern.source}|${FORK_MARK}"`, 'g') };
+
+export interface Match {
+  /** What `recover` takes. */
+  pointer: string;
+  /** The match, with a little of the text around it. */
+  text: string;
+  kind: EntryKind;
+  /** For a call or a result: the tool, and what it was aimed at. */
+  call?: string;
+  /** As the transcript has it. */
+  time?: string;
+  subagent: boolean;
+  inContext: boolean;
+  /** The length of the whole text, and where the match is in it. */
+  characters: number;
+  offset: number;
+}
+
+export interface Wanted {
+  query: Query;
+  /** Empty for every kind. */
+  kinds: readonly EntryKind[];
+  /** Whether matches that are still in the context are wanted too. */
+  all: boolean;
+  /** How many matches are enough. */
+  enough: number;
+  filter: () => Decisions;
+}
+
+/** The matches of one strength. */
+export class Matches {
+  /** By content, since the same text is worth showing once. */
+  readonly found = new Map<string, Match>();
+  /** Those left out because they are still in the context, by content and time: a copy has its original's. */
+  readonly inContext = new Set<string>();
+}
+
+/** Its output only repeats other entries. A command line that does more than that has output of its own. */
+const onlyLooksBack = ({ tool, input }: NonNullable<Entry['call']>): boolean =>
+  !/;|&&|\n/.test(stringOf(input.command) ?? '') && shellFactsOf(tool, input).looksBack;
+
+export class Finder {
+  readonly phrases = new Matches();
+  /** Entries that have all of the words, but not together. */
+  readonly scattered = new Matches();
+  readonly ancestors: string[] = [];
+  private readonly wanted: Wanted;
+
+  constructor(wanted: Wanted) {
+    this.wanted = wanted;
+  }
+
+  get hasEnough(): boolean {
+    return this.phrases.found.size >= this.wanted.enough;
+  }
+
+  searchTranscript({ path, isOwn }: Source): void {
+    const { query, filter } = this.wanted;
+    withFile(path, (file) => {
+      const context = new Context(file, filter);
+      for (const line of sift(file, [query.sieve, MARKERS])) {
+        const mayFit = query.mayFit(line.raw) && this.isWorthParsing(line.raw, context);
+        if (!mayFit && line.raw.search(MARKERS.pattern) < 0) continue;
+        for (const { record } of recordsOf(path, line)?.reverse() ?? []) {
+          if (!isOwn(record)) continue;
+          const located = { record, offset: line.offset };
+          if (mayFit) this.searchRecord(file, located, context);
+          if (record.isSidechain !== true) context.pass(located);
+          const ancestor = sourceNamedBy(record);
+          if (ancestor) this.ancestors.push(ancestor);
+        }
+        if (this.hasEnough) return;
+      }
+    });
+  }
+
+  searchSavedOutput(path: string): void {
+    const entry: Entry = { kind: 'result', text: readFileSync(path, 'utf8'), media: [] };
+    const { fit, matches, key } = this.judge(entry) ?? {};
+    if (!fit || !matches || !key || matches.found.has(key)) return;
+    const place = { time: statSync(path).mtime.toISOString(), subagent: false, inContext: false };
+    matches.found.set(key, matchOf(savedOutputPointer(basename(path)), entry, fit, place));
+  }
+
+  /** Once plenty are known to be in the context, there is no use in parsing more of those. */
+  private isWorthParsing(raw: string, context: Context): boolean {
+    return (
+      this.phrases.inContext.size < this.wanted.enough ||
+      !context.isWhole ||
+      /"winnow"|"isSidechain"\s*:\s*true/.test(raw)
+    );
+  }
+
+  private judge({ kind, text }: Entry): { fit: Fit; matches: Matches; key: string } | undefined {
+    const { query, kinds } = this.wanted;
+    // A log only quotes other entries.
+    const fit = (kinds.length > 0 ? kinds.includes(kind) : kind !== 'log') && query.fit(text);
+    if (!fit) return undefined;
+    return { fit, matches: fit.isPhrase ? this.phrases : this.scattered, key: hash('sha1', kind + text) };
+  }
+
+  private searchRecord(file: OpenFile, located: Located, context: Context): void {
+    const { uuid, timestamp, isSidechain } = located.record;
+    if (typeof uuid !== 'string') return;
+    const [time, subagent] = [stringOf(timestamp), isSidechain === true];
+    for (const [part, entry] of [...entriesOf(located.record).entries()].reverse()) {
+      const judged = this.judge(entry);
+      if (!judged) continue;
+      const { fit, matches, key } = judged;
+      const pointer = blockPointer({ record: uuid, part });
+      const known = matches.found.get(key);
+      // Behind a copy lies its original, whose result no plugin has altered.
+      if (known && known.time === time) known.pointer = pointer;
+      const instance = `${key} ${time} ${entry.id}`;
+      if (known || matches.inContext.has(instance) || matches.found.size >= this.wanted.enough) continue;
+
+      const call =
+        entry.kind === 'result' ? entryBefore(file, located.offset, 'call', entry.id!)?.call : entry.call;
+      if (call && onlyLooksBack(call)) continue;
+      const inContext = !subagent && context.holds(entry, located);
+      if (inContext && !this.wanted.all) matches.inContext.add(instance);
+      else {
+        const place = { call: call && callInBrief(call, CALL_LENGTH), time, subagent, inContext };
+        matches.found.set(key, matchOf(pointer, entry, fit, place));
+      }
+    }
+  }
+}
+
+function matchOf(
+  pointer: string,
+  { kind, text }: Entry,
+  { excerpt, offset }: Fit,
+  place: Pick<Match, 'call' | 'time' | 'subagent' | 'inContext'>,
+): Match {
+  return { pointer, text: excerpt, kind, ...place, characters: text.length, offset };
+}

@@ -1,0 +1,94 @@
+// The files in which a session's past is written: its transcript, its subagents', and outputs that the client saved.
+
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { objectOf, stringOf, type Json } from '../base/json.ts';
+import { withFile } from '../base/lines.ts';
+import { currentProjectFolder, isSafeId } from '../base/paths.ts';
+import { literally, sift } from '../base/sieve.ts';
+import { entriesOf } from '../transcript/entries.ts';
+import { idOf, projectFolders, sessionsIn, UnknownSession } from '../transcript/locate.ts';
+import { recordsOf } from '../transcript/records.ts';
+import { looseAgentFiles, subagentFiles } from '../transcript/results.ts';
+import { FORK_MARK } from '../transcript/stored.ts';
+
+const SAVED_TEXT = /\.(?:txt|json|md|log)$/;
+const WHOLE_ID = /^[\da-f]{8}-[\da-f-]{27}$/i;
+
+export type Locate = (session: string) => string;
+
+export interface Source {
+  path: string;
+  isOwn: (record: Json) => boolean;
+}
+
+/** The session that a fork's mark says it was made from. */
+export const sourceNamedBy = (record: Json): string | undefined =>
+  record.type === FORK_MARK ? stringOf(objectOf(record.winnow)?.source) : undefined;
+
+/** The records on the lines that hold this text, newest first. */
+export const recordsMentioning = (path: string, pattern: string): Json[] =>
+  withFile(path, (file) => {
+    const records: Json[] = [];
+    for (const line of sift(file, [{ pattern: new RegExp(pattern, 'g') }]))
+      for (const { record } of recordsOf(path, line) ?? []) records.push(record);
+    return records;
+  });
+
+/** The sessions that a fork descends from, nearest first. */
+export const ancestorsOf = (path: string): string[] =>
+  recordsMentioning(path, FORK_MARK).flatMap((record) => sourceNamedBy(record) ?? []);
+
+/** Whether the file is a fork of the session, or holds a log that tells the model to look there. */
+export function refersTo(path: string, session: string): boolean {
+  const command = `winnow search ${session}`;
+  return recordsMentioning(path, `${FORK_MARK}|${literally(command)}`).some(
+    (record) =>
+      sourceNamedBy(record) === session ||
+      entriesOf(record).some(({ kind, text }) => kind === 'log' && text.includes(command)),
+  );
+}
+
+/** A session's transcript or, once the client has deleted that, the newest one that carries its records on. */
+export function transcriptFor(session: string, locate: Locate): string {
+  try {
+    return locate(session);
+  } catch (error) {
+    if (!(error instanceof UnknownSession && WHOLE_ID.test(session))) throw error;
+    const here = currentProjectFolder();
+    for (const folders of [[here], projectFolders().filter((folder) => folder !== here)]) {
+      const heir = sessionsIn(folders).find(({ path }) => refersTo(path, session));
+      if (heir) return heir.path;
+    }
+    throw error;
+  }
+}
+
+/** A fork has no copy of the files beside its source, so those of its ancestors count too. */
+const family = (path: string, ancestors: readonly string[]): string[] => [
+  ...new Set([path, ...ancestors.filter(isSafeId).map((id) => join(dirname(path), `${id}.jsonl`))]),
+];
+
+export function subagentSources(path: string, ancestors: readonly string[]): Source[] {
+  const sessions = family(path, ancestors);
+  const ids = new Set<unknown>(sessions.map(idOf));
+  return [
+    ...sessions.flatMap(subagentFiles).map((file) => ({ path: file, isOwn: () => true })),
+    ...looseAgentFiles(path)
+      .filter((file) => file !== path)
+      .map((file): Source => ({ path: file, isOwn: ({ sessionId }) => ids.has(sessionId) })),
+  ];
+}
+
+export const savedOutputsFolder = (path: string): string => join(dirname(path), idOf(path), 'tool-results');
+
+/** Outputs too large to send, of which the model saw only a preview. */
+export const savedOutputs = (path: string, ancestors: readonly string[]): string[] =>
+  family(path, ancestors)
+    .map(savedOutputsFolder)
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) =>
+      readdirSync(folder, { withFileTypes: true })
+        .filter((entry) => entry.isFile() && SAVED_TEXT.test(entry.name))
+        .map(({ name }) => join(folder, name)),
+    );
