@@ -13,7 +13,7 @@ export type QuoteKind =
   | 'summary'
   | 'skill'
   | 'memory'
-  | 'todos'
+  | 'tasks'
   | 'task'
   | 'task-status';
 

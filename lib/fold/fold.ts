@@ -6,7 +6,7 @@ import { FOLD_BUDGETS, type FoldBudgets } from './budgets.ts';
 import { chronicleOf, stepOf } from './chronicle.ts';
 import { History } from './history.ts';
 import { bytesIn } from './quoting.ts';
-import { filesSection, steeringSection } from './steering.ts';
+import { filesSection, steeringSection, type Steering } from './steering.ts';
 import { replyTokens, tailOf, tokensOf, type Tail } from './tail.ts';
 import * as wording from './wording.ts';
 
@@ -33,6 +33,7 @@ export interface Fold {
   tail: Tail;
   /** What the log holds of the user's prompts, answers and reasons. */
   usersWords: History['usersWords'];
+  steering: Steering[];
 }
 
 /** A fold has to remove this many times what its log adds. */
@@ -90,13 +91,14 @@ export function foldAt(
   const bytes = (tokens: number): number => Math.floor(tokens * bytesPerToken);
   const isUnanswered = tail.blocks.length === 0 && turns[point.turn]!.input.length > 0;
   const ending = isUnanswered ? wording.ENDINGS.unanswered : wording.ENDINGS.tail;
+  const { text: steers, steering } = steeringSection(chronicle, step, bytes(budgets.steeringTokens));
   const start =
     wording.opening({
       session,
       subagent,
       folder: chronicle.callsBefore[entries]! > 0 ? chronicle.folder : '',
     }) +
-    steeringSection(chronicle, step, bytes(budgets.steeringTokens)) +
+    steers +
     filesSection(chronicle, entries, bytes(budgets.filesTokens)) +
     wording.HISTORY_HEADING;
 
@@ -109,5 +111,5 @@ export function foldAt(
   const log = detached(start + history.text() + ending);
   const logTokens = Math.ceil(bytesIn(log) / bytesPerToken);
   if (!removesMoreThan(logTokens * MIN_GAIN, turns, tail, point)) return undefined;
-  return { log, logTokens, tail, usersWords: history.usersWords };
+  return { log, logTokens, tail, usersWords: history.usersWords, steering };
 }

@@ -2,9 +2,8 @@
 
 import type { Call } from '../engine/conversation.ts';
 import { clipped } from '../engine/quote.ts';
-import { blockPointer } from '../engine/record-pointer.ts';
 import { newestBefore, type Chronicle, type Quoted } from './chronicle.ts';
-import { bytesIn, Quotation } from './quoting.ts';
+import { bytesIn } from './quoting.ts';
 import { shareOut, type Claim } from './share.ts';
 import * as wording from './wording.ts';
 
@@ -16,15 +15,15 @@ const FLOOR_BYTES = 4000;
 const LEFT_OUT_SHARE = 0.04;
 
 /** The newest list that was written whole, or the tasks that were made one by one, as they now stand. */
-function taskList({ taskEvents }: Chronicle, step: number): Quotation | undefined {
+function taskList({ taskEvents }: Chronicle, step: number): Quoted | undefined {
   const statuses = new Map<string, string>();
   const lines: string[] = [];
   let newest: Quoted | undefined;
   for (const event of newestBefore(taskEvents, step, LOOK_BACK)) {
     const { kind, name, text } = event.quote;
-    if (kind === 'todos') {
+    if (kind === 'tasks') {
       if (newest) break;
-      return wording.quotationOf(event);
+      return event;
     }
     newest ??= event;
     if (kind === 'task-status') {
@@ -38,11 +37,7 @@ function taskList({ taskEvents }: Chronicle, step: number): Quotation | undefine
   }
   if (!newest || lines.length === 0) return undefined;
   const text = lines.reverse().join('\n');
-  return new Quotation('tasks', ` id="${blockPointer(newest.block)}"`, {
-    text,
-    end: undefined,
-    bytes: bytesIn(text),
-  });
+  return { ...newest, quote: { kind: 'tasks', name: '', text, end: undefined, bytes: bytesIn(text) } };
 }
 
 function newestGuides({ guides }: Chronicle, step: number): Quoted[] {
@@ -66,29 +61,40 @@ function linesWithin(lines: Iterable<string>, more: string, budgetBytes: number)
   return text;
 }
 
-export function steeringSection(chronicle: Chronicle, step: number, budgetBytes: number): string {
-  const quoted = [
+/** Something that steers the work, and how much of it a log holds. */
+export interface Steering {
+  kind: string;
+  name: string;
+  kept: 'whole' | 'shortened' | 'leftOut';
+}
+
+export function steeringSection(
+  chronicle: Chronicle,
+  step: number,
+  budgetBytes: number,
+): { text: string; steering: Steering[] } {
+  const tasks = taskList(chronicle, step);
+  const wanted = [
+    ...(tasks ? [tasks] : []),
     ...newestBefore(chronicle.plans, step, 1),
     ...newestBefore(chronicle.summaries, step, 1),
     ...newestGuides(chronicle, step),
   ];
-  const tasks = taskList(chronicle, step);
-  const claimOf = (quotation: Quotation): Claim & { quotation: Quotation } => ({
-    quotation,
-    bytes: quotation.bytes,
-    floorBytes: FLOOR_BYTES,
-  });
-  function* claims(): Generator<ReturnType<typeof claimOf>> {
-    if (tasks) yield claimOf(tasks);
-    for (const item of quoted) yield claimOf(wording.quotationOf(item));
+  function* claims(): Generator<Claim> {
+    for (const item of wanted) yield { bytes: wording.quotationOf(item).bytes, floorBytes: FLOOR_BYTES };
   }
   const room = budgetBytes - bytesIn(wording.STEERING_HEADING);
-  const shares = shareOut(claims(), room * (1 - LEFT_OUT_SHARE));
-  const shown = [...shares].map(([{ quotation }, bytes]) => quotation.within(bytes)).join('');
-  const leftOut = quoted.slice(Math.max(0, shares.size - Number(tasks !== undefined)));
-  const text =
-    shown + linesWithin(leftOut.map(wording.leftOutLine), wording.MORE_STEERING, room - bytesIn(shown));
-  return text && wording.STEERING_HEADING + text;
+  const sizes = [...shareOut(claims(), room * (1 - LEFT_OUT_SHARE)).values()];
+  let text = sizes.map((bytes, index) => wording.quotationOf(wanted[index]!).within(bytes)).join('');
+  const leftOut = wanted.slice(sizes.length).map(wording.leftOutLine);
+  text += linesWithin(leftOut, wording.MORE_STEERING, room - bytesIn(text));
+  const steering = wanted.map((item, index): Steering => {
+    const { kind, name } = item.quote;
+    const bytes = sizes[index];
+    if (bytes === undefined) return { kind, name, kept: 'leftOut' };
+    return { kind, name, kept: wording.quotationOf(item).isWholeIn(bytes) ? 'whole' : 'shortened' };
+  });
+  return { text: text && wording.STEERING_HEADING + text, steering };
 }
 
 export function filesSection({ changes }: Chronicle, entries: number, budgetBytes: number): string {

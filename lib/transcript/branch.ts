@@ -35,7 +35,7 @@ function continues(thread: Thread, record: Node, named: Node): boolean {
 }
 
 /** The record written last, unless the client has named a leaf on another branch. */
-function leafOf(thread: Thread): Node | undefined {
+export function leafOf(thread: Thread): Node | undefined {
   const { uuid, final } = thread.leaf;
   const named = thread.byUuid.get(uuid ?? '');
   const written = thread.lastWritten;

@@ -1,6 +1,6 @@
 // Picks out of records the text that a fold's log can quote, and says whose it is.
 
-import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
+import { isObject, listOf, objectOf, stringOf, stringsOf, type Json } from '../base/json.ts';
 import { appended } from '../base/lists.ts';
 import { splitContent } from '../engine/content.ts';
 import type { Block, Call, Output } from '../engine/conversation.ts';
@@ -54,6 +54,8 @@ function mayHoldTypedWords(record: Json): boolean {
 const todoLine = (todo: Json): string => `[${stringOf(todo.status) ?? ''}] ${stringOf(todo.content) ?? ''}`;
 
 export class Quoter {
+  /** The deferred tools that were loaded. The client keeps them across a compaction only if it is told. */
+  readonly loadedTools = new Set<string>();
   /** Apart, so that a flood of one kind does not shorten another. */
   private readonly shelves = { user: new Shelf(), model: new Shelf(), steering: new Shelf() };
   private readonly openCalls = new Map<string, Call>();
@@ -63,6 +65,8 @@ export class Quoter {
 
   /** Gives a record's blocks their `quotes`, and its calls their `target`. */
   note(record: Json, blocks: readonly Block[]): void {
+    for (const tool of stringsOf(objectOf(record.compactMetadata)?.preCompactDiscoveredTools))
+      this.loadedTools.add(tool);
     if (blocks.length === 0) return;
     this.folder ||= stringOf(record.cwd) ?? '';
     if (record.type === 'attachment') return this.attachment(objectOf(record.attachment) ?? {}, blocks[0]!);
@@ -156,7 +160,7 @@ export class Quoter {
       this.keep('steering', call, 'task-status', field('status'), field('taskId'));
     else if (call.tool === 'TodoWrite') {
       const lines = listOf(input.todos).filter(isObject).map(todoLine);
-      this.keep('steering', call, 'todos', lines.join('\n') || '(empty)');
+      this.keep('steering', call, 'tasks', lines.join('\n') || '(empty)');
     } else if (call.tool === 'Skill' || call.tool === 'SlashCommand') {
       const name = (field('skill') || field('command')).replace(/^\//, '');
       // Older clients do not say which call a skill's text answers.
@@ -170,6 +174,9 @@ export class Quoter {
     const tool = call?.tool ?? '';
     const cut = storedIn(record)?.results?.find(({ toolUseId }) => toolUseId === output.callId);
     const { text, reminders } = splitContent((cut ?? part).content);
+    for (const { type, tool_name: name } of listOf(part.content).filter(isObject))
+      if (type === 'tool_reference' && typeof name === 'string' && record.isSidechain !== true)
+        this.loadedTools.add(name);
     const backgroundId = LEFT_RUNNING.exec(text)?.[1];
     if (backgroundId) output.backgroundId = detached(backgroundId);
     else if (output.isError) {

@@ -8,6 +8,7 @@ import { collectSooner } from '../base/runtime.ts';
 import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
+import { leafOf } from './branch.ts';
 import { Quoter } from './quoter.ts';
 import { recordsOf } from './records.ts';
 import { Requests } from './requests.ts';
@@ -40,6 +41,10 @@ export interface Transcript {
   /** By line number, for the fork writer. */
   lineKinds: LineKind[];
   earlierCopies: Map<number, number[]>;
+  /** The record that a resume goes on from, and the time of the one written last. */
+  end: { leaf: string | undefined; at: number };
+  /** Kept with quotes: the deferred tools that the model loaded. */
+  loadedTools: string[];
   /** Stands for the records, whatever their spelling. */
   fingerprint: string;
   /** Lines that were left out, each as `file:line: why`. */
@@ -83,7 +88,7 @@ class Collector {
   /** The first line whose token counts are text, which the client never writes. */
   countsAsText: number | undefined;
   private readonly digester: Digester;
-  private readonly quoter: Quoter | undefined;
+  readonly quoter: Quoter | undefined;
   private readonly sidechainOf = new Map<unknown, Thread>();
 
   constructor(words: Words | undefined, { quotes }: Keep) {
@@ -185,6 +190,8 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
     requests: found.requests.finish(),
     lineKinds,
     earlierCopies: found.main.earlierCopies,
+    end: { leaf: leafOf(found.main)?.uuid, at: found.main.lastWritten?.at ?? NaN },
+    loadedTools: [...(found.quoter?.loadedTools ?? [])],
     fingerprint: `${found.sessionId} ${found.records} ${found.main.nodes.at(-1)?.uuid}`,
     warnings,
   };
