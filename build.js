@@ -33,7 +33,7 @@ const builds = await Promise.all([
     ...node,
     entryPoints: COMMANDS.map((name) => ({ in: `lib/cli/commands/${name}.ts`, out: `command-${name}` })),
   }),
-  build({ ...node, entryPoints: { worker: 'lib/replay/worker.ts' } }),
+  build({ ...node, entryPoints: { index: 'lib/api/index.ts', worker: 'lib/replay/worker.ts' } }),
   build({ ...shared, entryPoints: { draw: 'lib/report/html/draw.ts' }, minify: true }),
 ]);
 

@@ -13,9 +13,10 @@ const LAYERS = [
   ['lib/transcript', 'lib/ledger'],
   ['lib/fold'],
   ['lib/policy'],
+  ['lib/context'],
   ['lib/fork', 'lib/proxy', 'lib/recall', 'lib/replay'],
-  ['lib/api'],
   ['lib/report'],
+  ['lib/api'],
   ['lib/cli'],
 ];
 const zones = LAYERS.flatMap((row, index) =>

@@ -5,27 +5,15 @@ import { basename } from 'node:path';
 import { Failure } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
 import { withFile, type OpenFile } from '../base/lines.ts';
-import { defaultLedgerPath } from '../base/paths.ts';
 import { isSavedOutputPointer, readRecordPointer, savedOutputPointer } from '../engine/record-pointer.ts';
 import { cutResult } from '../recall/cut-results.ts';
 import { findRecord, resultOfCall, type Located } from '../recall/lookup.ts';
 import { listRange, type Page } from '../recall/range.ts';
-import {
-  ancestorsOf,
-  savedOutputs,
-  subagentSources,
-  transcriptFor,
-  type Locate,
-  type Source,
-} from '../recall/sources.ts';
+import { ancestorsOf, savedOutputs, subagentSources, transcriptFor, type Source } from '../recall/sources.ts';
 import { entriesOf, type EntryKind, type Media } from '../transcript/entries.ts';
-import { locateSession } from '../transcript/locate.ts';
+import { chosenSession, ledgerPath, type CommonOptions } from './inputs.ts';
 
-export interface RecoverOptions {
-  /** The path of the filter's ledger. */
-  ledger?: string;
-  locate?: Locate;
-}
+export type RecoverOptions = Omit<CommonOptions, 'prices'>;
 
 export interface Recovered extends Partial<Page> {
   /** `cut` is a result named by the pointer that stands in its place. A `range` has `entries`, and no text. */
@@ -77,10 +65,10 @@ function fromSavedOutputs(path: string, pointer: string): Recovered | undefined 
 }
 
 export function recover(session: string, pointer: string, options: RecoverOptions = {}): Recovered {
-  const { ledger = defaultLedgerPath(), locate = locateSession } = options;
+  const locate = (name: string): string => chosenSession(name, options);
   const ends = readRecordPointer(pointer);
   if (!ends && !isSavedOutputPointer(pointer))
-    return { kind: 'cut', text: cutResult(session, pointer, ledger, locate), media: [] };
+    return { kind: 'cut', text: cutResult(session, pointer, ledgerPath(options), locate), media: [] };
   const transcript = transcriptFor(session, locate);
   const found = ends ? fromRecords(transcript, ends.first, ends.last) : fromSavedOutputs(transcript, pointer);
   if (!found) throw new Failure(`no pointer "${pointer}" in ${transcript}`);

@@ -1,19 +1,18 @@
 // Finds text in all that has left a session's context.
 
-import { defaultLedgerPath } from '../base/paths.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Finder, type Match } from '../recall/finder.ts';
 import { Query } from '../recall/query.ts';
-import { savedOutputs, subagentSources, transcriptFor, type Locate } from '../recall/sources.ts';
+import { savedOutputs, subagentSources, transcriptFor } from '../recall/sources.ts';
 import type { EntryKind } from '../transcript/entries.ts';
-import { locateSession } from '../transcript/locate.ts';
+import { chosenSession, ledgerPath, type CommonOptions } from './inputs.ts';
 
 const DEFAULT_LIMIT = 15;
 /** Counting stops this far past the matches that are shown, so that a common word is no slower than a rare one. */
 const MOST_COUNTED = 200;
 
-export interface SearchOptions {
+export interface SearchOptions extends Omit<CommonOptions, 'prices'> {
   /** Only these kinds of entry. */
   kinds?: readonly EntryKind[];
   limit?: number;
@@ -21,9 +20,6 @@ export interface SearchOptions {
   skip?: number;
   /** Also search what is still in the context. */
   all?: boolean;
-  /** The path of the filter's ledger. */
-  ledger?: string;
-  locate?: Locate;
 }
 
 export interface SearchResult {
@@ -43,13 +39,14 @@ const byRelevance = (a: Match, b: Match): number =>
   Number(a.subagent) - Number(b.subagent) || Date.parse(b.time ?? '') - Date.parse(a.time ?? '') || 0;
 
 export function search(session: string, text: string, options: SearchOptions = {}): SearchResult {
-  const { kinds = [], limit = DEFAULT_LIMIT, skip = 0, all = false, locate = locateSession } = options;
+  const { kinds = [], limit = DEFAULT_LIMIT, skip = 0, all = false } = options;
+  const ledger = ledgerPath(options);
   const enough = skip + limit + MOST_COUNTED;
   let decisions: Decisions | undefined;
-  const filter = (): Decisions => (decisions ??= new Ledger(options.ledger ?? defaultLedgerPath()).decisions);
+  const filter = (): Decisions => (decisions ??= new Ledger(ledger).decisions);
   const finder = new Finder({ query: new Query(text), kinds, all, enough, filter });
 
-  const path = transcriptFor(session, locate);
+  const path = transcriptFor(session, (name) => chosenSession(name, options));
   finder.searchTranscript({ path, isOwn: () => true });
   for (const saved of savedOutputs(path, finder.ancestors))
     if (!finder.hasEnough) finder.searchSavedOutput(saved);

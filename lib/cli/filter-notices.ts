@@ -1,7 +1,8 @@
 // What `winnow filter` tells the user, and when.
 
+import { warnAll } from '../api/inputs.ts';
 import type { Passage } from '../proxy/server.ts';
-import { warn, warnAll } from './output.ts';
+import { warn } from './output.ts';
 
 export interface NoticeOptions {
   /** A child has the terminal, and a line of ours would land in its input box. */
@@ -48,7 +49,10 @@ export class Notices {
 
   /** The way to resume comes last, below the client's own hint, which it corrects. */
   finish(detour: string | undefined): void {
-    warnAll([...this.held].map(([message, times]) => (times > 1 ? `${message} (${times} times)` : message)));
+    warnAll(
+      { onWarning: warn },
+      [...this.held].map(([message, times]) => (times > 1 ? `${message} (${times} times)` : message)),
+    );
     if (this.lastSession === undefined) {
       const cause = detour ?? `if the client did talk to a model, it went another way. ${USUAL_DETOURS}`;
       warn(`no request came through, so nothing was filtered: ${cause}.`);
@@ -61,6 +65,9 @@ export class Notices {
       'on a model that binds thinking, resuming without the filter silently costs all earlier reasoning. ' +
         'Resume a fork made by winnow prune, or resume through the filter:',
     );
-    warnAll(sessionIds.map((id) => `${this.options.restart} -- claude --resume ${id}`));
+    warnAll(
+      { onWarning: warn },
+      sessionIds.map((id) => `${this.options.restart} -- claude --resume ${id}`),
+    );
   }
 }

@@ -5,7 +5,7 @@ export type Ttl = '5m' | '1h';
 export const ALPHA: Record<Ttl, number> = { '5m': 1.25, '1h': 2 };
 export const TTL_MS: Record<Ttl, number> = { '5m': 5 * 60_000, '1h': 60 * 60_000 };
 
-export interface Card {
+export interface CachePrices {
   /** The price of a cache write. */
   alpha: number;
   /** The price of a cache read. */
@@ -19,13 +19,13 @@ export interface BreakEven {
   turns: number;
 }
 
-export const atHitRate = ({ alpha, beta }: Card, hitRate: number): Card => ({
+export const atHitRate = ({ alpha, beta }: CachePrices, hitRate: number): CachePrices => ({
   alpha,
   beta: hitRate * beta + (1 - hitRate) * alpha,
 });
 
 /** T* for a cut that removes D tokens and invalidates S, D included. */
-export function breakEven({ alpha, beta }: Card, S: number, D: number, cold = false): BreakEven {
+export function breakEven({ alpha, beta }: CachePrices, S: number, D: number, cold = false): BreakEven {
   const earnedPerTurn = beta * D;
   if (cold) return { paidOnce: -alpha * D, earnedPerTurn, turns: 0 };
   const paidOnce = (alpha - beta) * S - alpha * D;
@@ -43,19 +43,19 @@ export interface Commit {
   cold?: boolean;
 }
 
-const commitCost = ({ alpha, beta }: Card, { depth = 0, planner = 0, cold = false }: Commit): number =>
+const commitCost = ({ alpha, beta }: CachePrices, { depth = 0, planner = 0, cold = false }: Commit): number =>
   (cold ? 0 : (alpha - beta) * (1 - depth)) + planner;
 
 /** f*: the fraction of the context that a cut must remove to pay within so many calls. */
-export const commitFraction = (card: Card, calls: number, commit: Commit = {}): number =>
+export const commitFraction = (card: CachePrices, calls: number, commit: Commit = {}): number =>
   commitCost(card, commit) / (card.alpha + (calls - 1) * card.beta);
 
 /** The calls at which f* falls to this fraction. Under 1, the cut pays on the first call. */
-export const commitCalls = (card: Card, fraction: number, commit: Commit = {}): number =>
+export const commitCalls = (card: CachePrices, fraction: number, commit: Commit = {}): number =>
   1 + (commitCost(card, commit) / fraction - card.alpha) / card.beta;
 
 /** The hit rate at which caching a prefix costs the same as compressing it `ratio`-fold and not caching it. */
-export const crossoverHitRate = ({ alpha, beta }: Card, ratio: number): number =>
+export const crossoverHitRate = ({ alpha, beta }: CachePrices, ratio: number): number =>
   (alpha - 1 / ratio) / (alpha - beta);
 
 /** A deferred batch: D is what will be dropped, P its pointers, X the rest that goes uncached with it. */
@@ -66,8 +66,8 @@ export interface Deferral {
 }
 
 /** What a deferral earns when `turns` requests follow it. With one, this is the sure-to-pay test. */
-export const deferralGain = ({ alpha, beta }: Card, { D, P, X }: Deferral, turns = 1): number =>
+export const deferralGain = ({ alpha, beta }: CachePrices, { D, P, X }: Deferral, turns = 1): number =>
   (alpha + beta - 1) * D - alpha * P - (1 - beta) * X + beta * (D - P) * (turns - 1);
 
 /** What a deferral loses when the results have to stay after all. */
-export const deferralLoss = ({ beta }: Card, { D, X }: Deferral): number => (1 - beta) * (D + X);
+export const deferralLoss = ({ beta }: CachePrices, { D, X }: Deferral): number => (1 - beta) * (D + X);

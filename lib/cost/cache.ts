@@ -3,7 +3,7 @@
 /** A breakpoint finds an entry among this many positions, its own included. */
 export const LOOK_BACK = 20;
 
-/** Prefixes are numbered as in `Layout`; `positions` gives each one's length in look-back positions. */
+/** Prefixes are numbered as in context/prefixes.ts; `positions` gives each one's length in look-back positions. */
 export class PrefixCache {
   private readonly positions: Int32Array;
   private readonly expiresAt: Float64Array;

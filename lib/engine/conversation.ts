@@ -1,6 +1,5 @@
 // The conversation that the model saw, as sizes and hashes. Transcripts and request bodies both become this.
 
-import type { Ttl } from '../cost/arithmetic.ts';
 import type { Usage } from '../cost/usage.ts';
 import type { Quote } from './quote.ts';
 import type { ShellFacts } from './shell-call.ts';
@@ -132,8 +131,6 @@ export interface Turn {
   /** When the request before it was sent, on any branch. */
   previousAt: number;
   model: string;
-  /** Known without usage only on the wire. */
-  ttl?: Ttl;
   /** Missing for a turn not yet sent, and for history carried over from an earlier context. */
   request?: Request;
   /** Earlier results and thinking that the client took out of the context just before this request. */

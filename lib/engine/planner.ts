@@ -29,16 +29,18 @@ export interface Cut {
 export class Planner {
   readonly referents: Map<Result, Result[]>;
   /** Results that no rule may take, for a reason that the conversation does not show. Fill it before any planning. */
-  readonly withheld = new Set<Result>();
+  readonly withheld: ReadonlySet<Result>;
   private readonly results: readonly Result[];
   private readonly shown: readonly Result[];
   private readonly clearedAt: Map<Block, number>;
   private readonly dependedOn: Map<Result, number>;
   private readonly marksByRule = new Map<Rule, Map<number, number[]>>();
+  private readonly onArrival = new Map<Selection, Uint8Array>();
   private readonly bySelection = new Map<Selection, Candidate[]>();
 
   /** A result that the client had cleared by the turn `startsAt` counts as gone, and so supersedes nothing. */
-  constructor(conversation: Conversation, startsAt = 0) {
+  constructor(conversation: Conversation, startsAt = 0, withheld: readonly Result[] = []) {
+    this.withheld = new Set(withheld);
     const { results } = conversation;
     this.results = results;
     this.clearedAt = clearedBlocks(conversation);
@@ -66,6 +68,16 @@ export class Planner {
         if (from < until) candidates.push({ result, from, until });
       }
       return candidates.sort((a, b) => a.from - b.from);
+    });
+  }
+
+  /** By result: whether it may be cut from the very turn that first sends it. */
+  markedOnArrival(selection: Selection): Uint8Array {
+    return ensure(this.onArrival, selection, () => {
+      const marked = new Uint8Array(this.results.length);
+      for (const { result, from } of this.candidates(selection))
+        if (from === result.turn) marked[result.index] = 1;
+      return marked;
     });
   }
 

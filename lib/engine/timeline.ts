@@ -32,7 +32,7 @@ export function wholeTimeline(last: Conversation): Conversation {
       if (reply.length > 0 || turn.request) builder.addReply(reply, turn);
     }
   }
-  const { model, sentAt, previousAt, ttl } = openTurn(last);
-  Object.assign(openTurn(builder.conversation), { model, sentAt, previousAt, ttl });
+  const { model, sentAt, previousAt } = openTurn(last);
+  Object.assign(openTurn(builder.conversation), { model, sentAt, previousAt });
   return builder.conversation;
 }

@@ -9,7 +9,7 @@ const ELSEWHERE = -1;
 export interface Need {
   turn: number;
   /** The newest result that held the word: the one that would be fetched again. */
-  result: number;
+  holder: number;
   word: number;
 }
 
@@ -91,7 +91,7 @@ export class WordUses {
       const newest = uses[at + 2]!;
       let link = newest;
       while (link > 0 && removedAt[links[link]!]! <= turn) link = links[link + 1]!;
-      if (link === 0) needs.push({ turn, result: links[newest]!, word: uses[at + 1]! });
+      if (link === 0) needs.push({ turn, holder: links[newest]!, word: uses[at + 1]! });
     }
     return needs;
   }

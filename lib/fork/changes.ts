@@ -1,10 +1,10 @@
 // A decision, as changes to lines of the source.
 
 import { ensure } from '../base/lists.ts';
+import type { EditedContext } from '../context/edited.ts';
+import { withInput } from '../context/prefixes.ts';
 import type { Block } from '../engine/conversation.ts';
 import { pointerText, pointerTo, stubNote, type Pointer } from '../engine/pointer.ts';
-import type { Edits } from '../policy/edits.ts';
-import { withInput } from '../policy/layout.ts';
 import type { Resumable } from './session.ts';
 
 export interface LineChange {
@@ -15,19 +15,23 @@ export interface LineChange {
   usage?: { key: string; contextTokens: number; droppedOutputTokens: number };
 }
 
-export function changesFor(session: Resumable, edits: Edits, forkId: string): Map<number, LineChange> {
-  const { layout, filtered, transcript } = session;
-  const { turns } = layout.conversation;
+export function changesFor(
+  session: Resumable,
+  context: EditedContext,
+  forkId: string,
+): Map<number, LineChange> {
+  const { measured, filtered, transcript } = session;
+  const { turns } = measured.conversation;
   const changes = new Map<number, LineChange>();
   const at = ({ origin }: Pick<Block, 'origin'>): LineChange =>
     ensure(changes, origin, (): LineChange => ({ results: new Map(), thinking: new Set() }));
 
   const pointers = new Map(filtered.pointers);
-  for (const { result, rule } of edits.removed) pointers.set(result.output, pointerTo(result, rule, forkId));
+  for (const { result, rule } of context.cuts) pointers.set(result.output, pointerTo(result, rule, forkId));
   for (const [output, pointer] of pointers) {
     at(output).results.set(output.callId, { sha256: output.sha256, rewrite: () => pointerText(pointer) });
   }
-  for (const [{ output }, referents] of layout.planner.referents) {
+  for (const [{ output }, referents] of measured.planner().referents) {
     const missing = referents.flatMap(
       (referent): Pointer | [] => filtered.pointers.get(referent.output) ?? [],
     );
@@ -39,19 +43,19 @@ export function changesFor(session: Resumable, edits: Edits, forkId: string): Ma
   for (const block of [
     ...filtered.thinking,
     ...session.staleThinking,
-    ...[...edits.thinkingGone].flatMap((turn) => turns[turn]!.reply),
+    ...[...context.thinkingDropped].flatMap((turn) => turns[turn]!.reply),
   ]) {
     if (block.kind === 'thinking') at(block).thinking.add(block.id);
   }
 
   const last = turns.findLastIndex(({ reply }, turn) =>
-    reply.some(({ kind }) => kind !== 'thinking' || !edits.thinkingGone.has(turn)),
+    reply.some(({ kind }) => kind !== 'thinking' || !context.thinkingDropped.has(turn)),
   );
   const key = turns[last]?.request?.responseKey;
   if (key !== undefined) {
-    const contextTokens = Math.max(1, Math.round(edits.tokensIn(withInput(last))));
-    const droppedOutputTokens = edits.thinkingGone.has(last)
-      ? Math.round(layout.turns[last]!.thinkingTokens)
+    const contextTokens = Math.max(1, Math.round(context.tokensIn(withInput(last))));
+    const droppedOutputTokens = context.thinkingDropped.has(last)
+      ? Math.round(measured.estimates[last]!.thinkingTokens)
       : 0;
     for (const block of turns[last]!.reply) at(block).usage = { key, contextTokens, droppedOutputTokens };
   }

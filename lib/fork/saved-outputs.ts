@@ -7,7 +7,7 @@ import { linesOf, type OpenFile } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
 import { hasThinking } from '../engine/conversation.ts';
 import { POINTER_PREFIX } from '../engine/pointer.ts';
-import type { Edits } from '../policy/edits.ts';
+import type { EditedContext } from '../context/edited.ts';
 import { idOf } from '../transcript/locate.ts';
 import { findResults } from '../transcript/results.ts';
 import type { LineChange } from './changes.ts';
@@ -45,8 +45,8 @@ export function savedOutputsOf(source: OpenFile, sessionId: string): Map<string,
  */
 export function redirectSavedOutputs(
   changes: Map<number, LineChange>,
-  { layout, transcript }: Resumable,
-  edits: Edits,
+  { measured, transcript }: Resumable,
+  context: EditedContext,
   files: ReadonlyMap<string, string>,
   folder: string,
 ): void {
@@ -59,12 +59,12 @@ export function redirectSavedOutputs(
     mayHold: mentionsFolder,
   });
   const hashes = new Set(notices.map(({ sha256 }) => sha256));
-  const { turns, results } = layout.conversation;
+  const { turns, results } = measured.conversation;
   const lastSigned = turns.findLastIndex(
     (turn, index) =>
       hasThinking(turn) &&
-      !edits.thinkingGone.has(index) &&
-      (layout.turns[index]!.binds || layout.turns.at(-1)!.binds),
+      !context.thinkingDropped.has(index) &&
+      (measured.terms[index]!.bindsThinking || measured.terms.at(-1)!.bindsThinking),
   );
 
   let needsNote = false;
@@ -82,7 +82,7 @@ export function redirectSavedOutputs(
       );
   }
 
-  const host = results.find((result) => result.turn > lastSigned && edits.isRemoved(result))?.output;
+  const host = results.find((result) => result.turn > lastSigned && context.isCut(result))?.output;
   const change = needsNote && host && changes.get(host.origin)?.results.get(host.callId);
   if (!change) return;
   const pointer = change.rewrite;

@@ -1,22 +1,29 @@
 // A session at the moment of a resume.
 
+import { EditedContext } from '../context/edited.ts';
+import { measure, type Measured } from '../context/measure.ts';
+import { knownOf } from '../context/view.ts';
 import type { Models } from '../cost/models.ts';
 import { contextTokens } from '../cost/usage.ts';
 import { hasThinking, openTurn, type Thinking } from '../engine/conversation.ts';
+import type { Selection } from '../engine/planner.ts';
 import { applyLedger, takeThinking, type Filtered } from '../ledger/filtered.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { Layout } from '../policy/layout.ts';
+import type { Edits, Policy } from '../policy/policy.ts';
+import { losesThinking, pruner } from '../policy/pruner.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
 import { currentOf, type Transcript } from '../transcript/read.ts';
 
 export interface Resumable {
   transcript: Transcript;
-  layout: Layout;
+  measured: Measured;
   filtered: Filtered;
   /** Thinking that the API would refuse, as it saw other text than the fork holds. It has left the conversation. */
   staleThinking: Thinking[];
   /** The size of the next request, before the user's prompt. */
   contextTokens: number;
+  /** When its last request was sent. */
+  previousAt: number;
   cold: boolean;
   expiresAt: number;
 }
@@ -42,21 +49,43 @@ export function asResumed(
   const staleThinking = isChecked
     ? filtered.staleTurns.flatMap((turn) => takeThinking(conversation.turns[turn]!))
     : [];
-  open.prompted = true;
   const last = conversation.turns.at(-2)?.request;
   // A fork that was never resumed has nothing in the cache, as if that had expired long ago.
   const unsent = last?.prunedTokens !== undefined && last.prunedTokens < contextTokens(last.usage);
-  open.sentAt = unsent ? Infinity : now;
-  if (Number.isNaN(open.previousAt)) open.previousAt = modifiedAt;
-  const layout = new Layout(conversation, { models });
-  const turn = layout.turns.length - 1;
+  const previousAt = Number.isNaN(open.previousAt) ? modifiedAt : open.previousAt;
+  const measured = measure(
+    conversation,
+    { models },
+    { sentAt: unsent ? Infinity : now, previousAt, atPrompt: true },
+  );
+  const { cacheExpired: cold, expiresAt } = measured.terms.at(-1)!;
+  const expectedTokens = Math.round(measured.sizes.expectedTokens.at(-1)!);
   return {
     transcript,
-    layout,
+    measured,
     filtered,
     staleThinking,
-    contextTokens: Math.round(layout.turns[turn]!.expectedTokens),
-    cold: layout.hasExpired(turn),
-    expiresAt: layout.expiresAt(turn),
+    contextTokens: expectedTokens,
+    previousAt,
+    cold,
+    expiresAt,
   };
+}
+
+/** What a policy wants on resuming, and the context with that applied. */
+export interface Decision {
+  edits: Edits;
+  context: EditedContext;
+}
+
+export function decide({ measured }: Resumable, policy: Policy): Decision {
+  const context = new EditedContext(measured).begin(measured.terms.length - 1);
+  const edits = policy(knownOf(context));
+  return { edits, context: context.apply(edits) };
+}
+
+/** The tokens that a prune would free once the cache is cold: none, if it would cost too much thinking. */
+export function wouldFree(session: Resumable, selection: Selection): number {
+  const { cut, trade } = decide(session, pruner(selection, losesThinking)).edits;
+  return cut ? trade!.D : 0;
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, Failure, messageOf } from '../base/errors.ts';
 import type { OpenFile } from '../base/lines.ts';
-import type { Edits } from '../policy/edits.ts';
+import type { EditedContext } from '../context/edited.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
 import { changesFor } from './changes.ts';
 import { publish } from './publish.ts';
@@ -20,14 +20,19 @@ export interface Fork {
 }
 
 /** A UUID that follows from the source's records and the cut, so that the same prune gives the same fork. */
-function forkId({ transcript, filtered }: Resumable, edits: Edits, attempt: number): string {
-  const cuts = edits.removed.map(({ result, rule }) => `${result.call.id} ${rule} ${result.output.sha256}`);
+function forkId({ transcript, filtered }: Resumable, context: EditedContext, attempt: number): string {
+  const cuts = context.cuts.map(({ result, rule }) => `${result.call.id} ${rule} ${result.output.sha256}`);
   const hex = hash('sha256', JSON.stringify([transcript.fingerprint, cuts, filtered.pointers.size, attempt]));
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
 /** `out` is a `.jsonl` file or a folder; without it the fork goes beside its source. */
-export function writeFork(source: OpenFile, session: Resumable, edits: Edits, out: string | undefined): Fork {
+export function writeFork(
+  source: OpenFile,
+  session: Resumable,
+  context: EditedContext,
+  out: string | undefined,
+): Fork {
   const file = out?.endsWith('.jsonl') ? resolve(out) : undefined;
   const folder = file ? dirname(file) : resolve(out ?? dirname(source.path));
   try {
@@ -35,11 +40,11 @@ export function writeFork(source: OpenFile, session: Resumable, edits: Edits, ou
     const sourceId = sessionIdOf(session.transcript);
     const savedOutputs = savedOutputsOf(source, sourceId);
     for (let attempt = 0; ; attempt++) {
-      const id = forkId(session, edits, attempt);
+      const id = forkId(session, context, attempt);
       const path = file ?? join(folder, `${id}.jsonl`);
       const copies = savedOutputsFolder(folder, id);
-      const changes = changesFor(session, edits, id);
-      redirectSavedOutputs(changes, session, edits, savedOutputs, copies);
+      const changes = changesFor(session, context, id);
+      redirectSavedOutputs(changes, session, context, savedOutputs, copies);
       const outcome = publish(
         path,
         (write) => renderFork(source, session.transcript, changes, id, write),

@@ -4,10 +4,9 @@ import { SELF_GC_FRACTION } from '../cost/arithmetic.ts';
 import { NEVER } from '../engine/conversation.ts';
 import type { Selection } from '../engine/planner.ts';
 import type { Rule } from '../engine/rule.ts';
-import type { Policy } from './policy.ts';
-import { Pool } from './pool.ts';
+import { NO_EDITS, type Policy } from './policy.ts';
 import { PRUNE_DEFAULTS, tierSelection } from './pruner.ts';
-import { mustKeepThinking } from './trade.ts';
+import { cutsOf } from './trades.ts';
 
 const MASK_AGE = 10;
 
@@ -32,20 +31,19 @@ const TIER_CB = tierSelection('CB');
  * Observation masking: on every request, every result older than ten turns. It gets the spare breakpoint, since
  * each of its edits lies beyond the look-back and would otherwise rewrite the whole conversation.
  */
-export const masking: Policy = (edits) => {
-  const pool = new Pool(edits, MASKED);
-  return () => {
-    if (pool.advance().firstTurn !== NEVER && !mustKeepThinking(edits)) pool.cut();
-    if (edits.turn >= MASK_AGE) edits.anchor = Math.min(pool.firstTurn, edits.turn - MASK_AGE);
-  };
+export const masking: Policy = (known) => {
+  if (known.turn < MASK_AGE) return NO_EDITS;
+  const eligible = known.eligible(MASKED);
+  const nextToAge = known.turn - MASK_AGE;
+  if (eligible.firstTurn === NEVER || known.mustKeepThinking)
+    return { spareBreakpoint: Math.min(eligible.firstTurn, nextToAge) };
+  return { cut: cutsOf(known, eligible.results(), MASKED), spareBreakpoint: nextToAge };
 };
 
-/** Self-GC's commit rule: hold a plan until it removes 0.3 of the context or the cache expires. */
-export const selfGc: Policy = (edits) => {
-  const pool = new Pool(edits, TIER_CB);
-  return () => {
-    if (pool.advance().firstTurn === NEVER || mustKeepThinking(edits)) return;
-    if (edits.layout.hasExpired(edits.turn) || pool.tokens >= SELF_GC_FRACTION * edits.contextTokens)
-      pool.cut();
-  };
+/** Self-GC's commit rule: hold a plan until it frees 0.3 of the context or the cache expires. */
+export const selfGc: Policy = (known) => {
+  const eligible = known.eligible(TIER_CB);
+  if (eligible.firstTurn === NEVER || known.mustKeepThinking) return NO_EDITS;
+  const isDue = known.cacheExpired || eligible.tokens >= SELF_GC_FRACTION * known.contextTokens;
+  return isDue ? { cut: cutsOf(known, eligible.results(), TIER_CB) } : NO_EDITS;
 };

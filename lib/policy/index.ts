@@ -1,31 +1,83 @@
-// The policies that `replay` compares. A new policy is one file and one line here.
+// The policies that `replay` compares. A new policy is one file and one entry here.
 
-import type { Tier } from '../../rules/index.ts';
-import { auto, AUTO_SELECTION, autoCuts } from './auto.ts';
+import { auto, AUTO_SELECTION, autoAtPrompts } from './auto.ts';
 import { masking, selfGc } from './baselines.ts';
 import { filter } from './filter.ts';
-import { inSequence, type Policy } from './policy.ts';
+import { combined, type Policy } from './policy.ts';
 import { pruner, tierSelection } from './pruner.ts';
 
 export interface PolicyEntry {
+  /** Its name in JSON and on the command line. */
   id: string;
+  /** What it does, in a sentence for users. */
+  description: string;
   policy: Policy;
-  /** The options of `winnow filter`, or of `winnow prune`, that run it. A published baseline has neither. */
-  filter?: string;
-  prune?: string;
+  /** The options of each command that runs it. A published baseline has none. */
+  runWith: { filter?: string; prune?: string };
 }
 
-const tier = (name: Tier): Policy => pruner(tierSelection(name));
-const tierCB = tier('CB');
+export const FILTER: PolicyEntry = {
+  id: 'filter',
+  description: 'A proxy cuts listings, searches and passing test runs once the model has seen them.',
+  policy: filter,
+  runWith: { filter: '' },
+};
+
+export const AUTO: PolicyEntry = {
+  id: 'auto',
+  description: 'The proxy also cuts other low-risk results, and old results when that pays.',
+  policy: auto,
+  runWith: { filter: '--policy auto' },
+};
+
+export const DEFAULT_PRUNE: PolicyEntry = {
+  id: 'prune-CB',
+  description: 'On resuming, also cuts superseded reads and the output of commands that only looked.',
+  policy: pruner(tierSelection('CB')),
+  runWith: { prune: '' },
+};
+
+/** What `winnow filter --policy` chooses from. */
+export const PROXY_POLICIES: readonly PolicyEntry[] = [FILTER, AUTO];
 
 export const POLICIES: readonly PolicyEntry[] = [
-  { id: 'filter', policy: filter, filter: '' },
-  { id: 'prune-C', policy: tier('C'), prune: '--tier C' },
-  { id: 'prune-CB', policy: tierCB, prune: '' },
-  { id: 'prune-CBA', policy: tier('CBA'), prune: '--tier CBA' },
-  { id: 'filter+prune-CB', policy: inSequence(filter, tierCB), filter: '', prune: '' },
-  { id: 'prune-auto', policy: autoCuts(AUTO_SELECTION, false), prune: '--policy auto' },
-  { id: 'auto', policy: auto, filter: '--policy auto' },
-  { id: 'mask-10', policy: masking },
-  { id: 'self-gc', policy: selfGc },
+  FILTER,
+  {
+    id: 'prune-C',
+    description: 'On resuming, cuts file lists, duplicate results and passing test runs.',
+    policy: pruner(tierSelection('C')),
+    runWith: { prune: '--tier C' },
+  },
+  DEFAULT_PRUNE,
+  {
+    id: 'prune-CBA',
+    description: 'On resuming, also cuts reads of files that were edited afterwards.',
+    policy: pruner(tierSelection('CBA')),
+    runWith: { prune: '--tier CBA' },
+  },
+  {
+    id: 'filter+prune-CB',
+    description: 'The filter as you work, and the default prune on resuming.',
+    policy: combined(FILTER.policy, DEFAULT_PRUNE.policy),
+    runWith: { ...FILTER.runWith, ...DEFAULT_PRUNE.runWith },
+  },
+  {
+    id: 'prune-auto',
+    description: 'On resuming, cuts almost any result that is more than five requests old.',
+    policy: autoAtPrompts(AUTO_SELECTION),
+    runWith: { prune: '--policy auto' },
+  },
+  AUTO,
+  {
+    id: 'mask-10',
+    description: 'A published baseline: on every request, cuts each result older than ten requests.',
+    policy: masking,
+    runWith: {},
+  },
+  {
+    id: 'self-gc',
+    description: 'A published baseline: cuts once that frees 30% of the context, or the cache has expired.',
+    policy: selfGc,
+    runWith: {},
+  },
 ];

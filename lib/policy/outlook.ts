@@ -1,7 +1,5 @@
-import type { Edits } from './edits.ts';
-
 /**
- * A guess at the calls to come, from the past alone. A long conversation tends to go on longer, until
+ * A guess at the requests to come, from those so far. A long conversation tends to go on longer, until
  * compaction ends it.
  */
-export const callsToCome = ({ turn }: Edits): number => Math.min(80, 40 + turn / 2);
+export const requestsToCome = (requestsSoFar: number): number => Math.min(80, 40 + requestsSoFar / 2);

@@ -1,16 +1,31 @@
-import type { Edits } from './edits.ts';
+// A policy is a pure function from what is known before a request is sent to the edits that it wants.
 
-/** Decides the turn in hand, `edits.turn`, from what came before it. */
-export type Step = () => void;
+import type { Cut } from '../engine/planner.ts';
+import type { Known, Trade } from './known.ts';
 
-/** When to cut. It is started once for each conversation, and stepped once for each request. */
-export type Policy = (edits: Edits) => Step;
+/** Why a policy declined a cut: the cache is warm, or it would cost too much thinking. */
+export type Refusal = 'warm' | 'thinking';
 
-export const inSequence =
-  (...policies: Policy[]): Policy =>
-  (edits) => {
-    const steps = policies.map((policy) => policy(edits));
-    return () => {
-      for (const step of steps) step();
-    };
+export interface Edits {
+  /** New results to send whole this once, after the last breakpoint, and to cut from the next request on. */
+  readonly defer?: readonly Cut[];
+  /** Cached results to replace with pointers. Thinking that is bound to them is dropped. */
+  readonly cut?: readonly Cut[];
+  /** The turn whose input the spare breakpoint should stand just ahead of. */
+  readonly spareBreakpoint?: number;
+  /** The cut that was weighed, whether it is wanted or was declined. */
+  readonly trade?: Trade;
+  readonly refusal?: Refusal;
+}
+
+export type Policy = (known: Known) => Edits;
+
+export const NO_EDITS: Edits = {};
+
+/** One policy for new results, and one for cached results. */
+export const combined =
+  (onArrival: Policy, later: Policy): Policy =>
+  (known) => {
+    const { defer } = onArrival(known);
+    return defer ? { ...later(known), defer } : later(known);
   };

@@ -1,40 +1,35 @@
-// The pruner: at a resume boundary, cut what the rules mark, unless that is a bad trade.
+// The pruner: at a prompt, cut what the rules mark, unless that is a bad trade.
 
-import { selectRules, type Tier } from '../../rules/index.ts';
+import { TIER_RULES, type Tier } from '../../rules/index.ts';
+import { NEVER } from '../engine/conversation.ts';
 import type { Selection } from '../engine/planner.ts';
-import type { Edits, Trade } from './edits.ts';
-import type { Policy } from './policy.ts';
-import { Pool } from './pool.ts';
-import { weigh } from './trade.ts';
+import type { Trade } from './known.ts';
+import { NO_EDITS, type Policy, type Refusal } from './policy.ts';
+import { cacheStateOf, costsTooMuchThinking, cutsOf } from './trades.ts';
 
 export const PRUNE_DEFAULTS = { keepLast: 6, minBytes: 2048, age: 10, maxBreakEven: 20 } as const;
 
-/** Results must free this share of the context to be worth the reasoning that goes with them. */
-export const MIN_SHARE_FOR_THINKING = 0.05;
+export const tierSelection = (tier: Tier): Selection => ({ ...PRUNE_DEFAULTS, rules: TIER_RULES[tier] });
 
-export type Refusal = 'warm' | 'thinking';
+/** Why a trade is a bad one, if it is. */
+export type Objection = (trade: Trade) => Refusal | undefined;
 
-export const tierSelection = (tier: Tier): Selection => ({ ...PRUNE_DEFAULTS, rules: selectRules(tier) });
+export const noObjection: Objection = () => undefined;
 
-export const costsTooMuchThinking = ({ D, thinkingTokens, contextTokens }: Trade): boolean =>
-  thinkingTokens > 0 && D - thinkingTokens < MIN_SHARE_FOR_THINKING * contextTokens;
+export const losesThinking: Objection = (trade) => (costsTooMuchThinking(trade) ? 'thinking' : undefined);
 
-export function refusalOf(trade: Trade, maxBreakEven: number): Refusal | undefined {
-  if (costsTooMuchThinking(trade)) return 'thinking';
-  return !trade.cold && trade.turns > maxBreakEven ? 'warm' : undefined;
-}
-
-export function atResumeBoundary({ layout, turn }: Edits): boolean {
-  return !layout.conversation.subagent && layout.conversation.turns[turn]!.prompted;
-}
+export const paysTooLate =
+  (maxBreakEven: number): Objection =>
+  (trade) =>
+    losesThinking(trade) ?? (!trade.cold && trade.breakEvenTurns > maxBreakEven ? 'warm' : undefined);
 
 export const pruner =
-  (selection: Selection): Policy =>
-  (edits) => {
-    const pool = new Pool(edits, selection);
-    return () => {
-      if (!atResumeBoundary(edits) || pool.advance().tokens === 0) return;
-      edits.weighed = weigh(edits, pool.firstTurn, pool.tokens, edits.layout.hasExpired(edits.turn));
-      if (!refusalOf(edits.weighed, PRUNE_DEFAULTS.maxBreakEven)) pool.cut();
-    };
+  (selection: Selection, objection: Objection = paysTooLate(PRUNE_DEFAULTS.maxBreakEven)): Policy =>
+  (known) => {
+    if (!known.atPrompt) return NO_EDITS;
+    const eligible = known.eligible(selection);
+    if (eligible.firstTurn === NEVER) return NO_EDITS;
+    const trade = known.weigh(eligible.firstTurn, eligible.tokens, cacheStateOf(known));
+    const refusal = objection(trade);
+    return refusal ? { trade, refusal } : { trade, cut: cutsOf(known, eligible.results(), selection) };
   };

@@ -9,7 +9,7 @@ export interface Recent {
   model: string;
   ttl: Ttl | undefined;
   sentAt: number;
-  anchor: number;
+  spareBreakpoint: number;
   /** The decisions made on this turn, and how many of its tries have a receipt for them. */
   decided: Entry[];
   receipts: number;

@@ -1,15 +1,16 @@
 // A policy's edits, applied to a request body.
 
 import { isObject, listOf, type Json } from '../base/json.ts';
+import type { EditedContext } from '../context/edited.ts';
 import { LOOK_BACK } from '../cost/cache.ts';
 import { replaceOutput, splitContent } from '../engine/content.ts';
 import { NEVER, type Result } from '../engine/conversation.ts';
 import { isThinking } from '../engine/digest.ts';
 import { assertPairing, pairingOf } from '../engine/pairing.ts';
-import { pointerText, stubNote, type Pointer } from '../engine/pointer.ts';
-import type { Edits } from '../policy/edits.ts';
+import { pointerText, stubNote } from '../engine/pointer.ts';
 import { blocksIn, writeBody, type Body } from './body.ts';
 import type { Breakpoints } from './breakpoints.ts';
+import { pointersIn, type History } from './history.ts';
 
 /** Later thinking may be signed over it, so its wording is part of the ledger's format. */
 const EMPTIED_REPLY = '[winnow: thinking cut]';
@@ -51,37 +52,44 @@ function removeThinking({ messages, conversation }: Body, turns: Iterable<number
   return emptied;
 }
 
-function placeBreakpoints({ inputStarts, conversation }: Body, breakpoints: Breakpoints, edits: Edits): void {
-  const { turn } = edits;
-  if (edits.deferred.length > 0) breakpoints.endBefore(turn);
+/** Returns the turn that the spare breakpoint stands ahead of: NEVER if it was needed elsewhere. */
+function placeBreakpoints(
+  { inputStarts, conversation }: Body,
+  breakpoints: Breakpoints,
+  { turn, request }: EditedContext,
+  lastDeferred: boolean,
+): number {
+  if (request.deferred.length > 0) breakpoints.endBefore(turn);
   // The last request's entry ends before its batch if that was deferred, and before its reply if not.
   const lastReply = conversation.turns[turn - 1]?.reply[0]?.origin ?? 0;
-  const lastEntry = edits.awaiting.length > 0 ? inputStarts[turn - 1]! : lastReply;
-  const outOfReach = breakpoints.distanceFrom(lastEntry) >= LOOK_BACK;
-  if (outOfReach && edits.firstCutTurn === NEVER) {
-    edits.anchor = NEVER;
+  const lastEntry = lastDeferred ? inputStarts[turn - 1]! : lastReply;
+  if (request.firstCutTurn === NEVER && breakpoints.distanceFrom(lastEntry) >= LOOK_BACK) {
     breakpoints.addBefore(lastEntry);
-  } else if (edits.anchor !== NEVER) breakpoints.addBefore(inputStarts[edits.anchor]!);
+    return NEVER;
+  }
+  if (request.spareBreakpoint !== NEVER) breakpoints.addBefore(inputStarts[request.spareBreakpoint]!);
+  return request.spareBreakpoint;
 }
 
 export function renderBody(
   body: Body,
   breakpoints: Breakpoints,
-  edits: Edits,
-  pointers: Map<Result, Pointer>,
-): Buffer {
+  context: EditedContext,
+  history: History,
+): { bytes: Buffer; spareBreakpoint: number } {
   const { messages } = body;
   const before = pairing(messages);
+  const pointers = pointersIn(history, context);
 
-  const emptied = removeThinking(body, edits.thinkingGone);
-  placeBreakpoints(body, breakpoints, edits);
+  const emptied = removeThinking(body, context.thinkingDropped);
+  const spareBreakpoint = placeBreakpoints(body, breakpoints, context, history.lastDeferred);
   for (const [result, pointer] of pointers) rewriteResult(body, result, () => pointerText(pointer));
-  for (const stub of edits.layout.planner.referents.keys()) {
-    const notes = edits.missingReferents(stub).map((result) => stubNote(pointers.get(result)!));
+  for (const stub of context.measured.planner().referents.keys()) {
+    const notes = context.cutReferents(stub).map((result) => stubNote(pointers.get(result)!));
     if (notes.length > 0) rewriteResult(body, stub, (text) => text + notes.join(''));
   }
 
   const kept = messages.filter((message) => !emptied.has(message));
   assertPairing(before, pairing(kept));
-  return writeBody(body, emptied);
+  return { bytes: writeBody(body, emptied), spareBreakpoint };
 }

@@ -4,19 +4,20 @@ import { existsSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../base/errors.ts';
+import type { EditedContext } from '../context/edited.ts';
+import { measure } from '../context/measure.ts';
+import { knownOf } from '../context/view.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import type { Models } from '../cost/models.ts';
-import { NEVER, openTurn, type Result } from '../engine/conversation.ts';
+import { NEVER, type Result } from '../engine/conversation.ts';
 import { conversationKey, entryFor, type Entry, type Identity, type LedgerEvent } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { auto } from '../policy/auto.ts';
-import { Edits } from '../policy/edits.ts';
-import { filter } from '../policy/filter.ts';
-import { Layout } from '../policy/layout.ts';
+import { FILTER, type PolicyEntry } from '../policy/index.ts';
+import { NO_EDITS } from '../policy/policy.ts';
 import { lastResponseAt } from '../transcript/tail.ts';
 import { readBody, type Body } from './body.ts';
 import { Breakpoints } from './breakpoints.ts';
-import { History } from './history.ts';
+import { contextAfter, historyOf, newEntries, type History } from './history.ts';
 import { identityOf } from './identity.ts';
 import { MessageReader } from './messages.ts';
 import { lastSeenTurn, type Recent } from './recent.ts';
@@ -26,7 +27,7 @@ import { Transcripts } from './transcripts.ts';
 export interface RewriterOptions {
   ledger: Ledger;
   models: Models;
-  policy: 'filter' | 'auto';
+  policy: PolicyEntry;
   allowBound: boolean;
   offSwitch: string;
   now: () => number;
@@ -61,11 +62,11 @@ interface Incoming {
   ttl: Ttl | undefined;
   /** When the conversation's last request went out; NaN if unknown. */
   previousAt: number;
+  history: History;
 }
 
 interface Plan {
-  edits: Edits;
-  history: History;
+  context: EditedContext;
   /** What the ledger must hold before the plan takes effect. */
   decided: Entry[];
 }
@@ -84,7 +85,7 @@ export class Rewriter {
 
   constructor(options: RewriterOptions) {
     this.options = options;
-    this.reader = new MessageReader(options.policy === 'auto');
+    this.reader = new MessageReader(options.policy !== FILTER);
     this.transcripts = options.transcripts ?? new Transcripts();
   }
 
@@ -109,48 +110,51 @@ export class Rewriter {
     const breakpoints = new Breakpoints(body);
     const ttl = breakpoints.ttlOver(turn);
     const previousAt =
-      recent?.sentAt ?? (policy === 'auto' && !identity.agent ? lastResponseAt(identity.session) : NaN);
-    const incoming = { body, identity, now, recent, breakpoints, ttl, previousAt };
+      recent?.sentAt ?? (policy !== FILTER && !identity.agent ? lastResponseAt(identity.session) : NaN);
+    const history = historyOf(body.conversation, ledger.decisions, identity);
+    const incoming = { body, identity, now, recent, breakpoints, ttl, previousAt, history };
 
     let plan = this.recoverablePlan(incoming, allowBound || !binds);
     if (!this.record(() => ledger.append(plan.decided))) plan = this.standingPlan(incoming);
-    const { edits, history, decided } = plan;
-    const edited = edits.removed.length + edits.thinkingGone.size > 0;
-    const unchanged =
-      !edited && edits.deferred.length + edits.awaiting.length === 0 && edits.anchor === NEVER;
-    const rewritten = unchanged ? undefined : renderBody(body, breakpoints, edits, history.pointers());
+    const { context, decided } = plan;
+    const { deferred, spareBreakpoint } = context.request;
+    const edited = context.cuts.length + context.thinkingDropped.size > 0;
+    const changed = edited || deferred.length > 0 || history.lastDeferred || spareBreakpoint !== NEVER;
+    const rendered = changed ? renderBody(body, breakpoints, context, history) : undefined;
 
     // After a rewind the same turn may hold other results, so the ledger has the last word on what is deferred.
-    const deferrals = [...history.repeated.values()].filter(({ event }) => event === 'defer');
-    const carried = retried
+    const deferrals = [...history.retried.values()].filter(({ event }) => event === 'defer');
+    const decidedBefore = retried
       ? [...retried.decided.filter(({ event }) => event !== 'defer'), ...deferrals]
-      : history.repeated.values();
+      : history.retried.values();
     const awaitsReceipt = deferrals.some((entry) => !ledger.decisions.wasAccepted(entry));
     const current: Recent = {
       turn,
       model: body.model,
       ttl: ttl ?? recent?.ttl,
       sentAt: now,
-      anchor: edits.anchor,
-      decided: [...carried, ...decided],
+      spareBreakpoint: rendered?.spareBreakpoint ?? NEVER,
+      decided: [...decidedBefore, ...decided],
       receipts: decided.length > 0 || awaitsReceipt ? 0 : (retried?.receipts ?? 0),
       answer: 'none',
       seenBefore: lastSeenTurn(body.conversation, recent),
     };
     this.recent.set(key, current);
-    return this.outcome(rewritten, binds && edited, identity, current);
+    return this.outcome(rendered?.bytes, binds && edited, identity, current);
   }
 
   /** The policy's plan, less whatever the model has not seen or `recover` could not bring back. */
   private recoverablePlan(incoming: Incoming, mayDecide: boolean): Plan {
-    const { identity, body } = incoming;
+    const { identity, body, history } = incoming;
     const withheld = this.unseen(incoming);
     for (;;) {
       const plan = this.plan(incoming, withheld, mayDecide);
-      const { newlyRemoved } = plan.history;
-      if (newlyRemoved.length === 0 && !plan.decided.some(({ event }) => event === 'defer')) return plan;
+      const newlyCut = plan.context.cuts.flatMap(({ result }) =>
+        history.pointers.has(result) ? [] : result,
+      );
+      if (newlyCut.length === 0 && !plan.decided.some(({ event }) => event === 'defer')) return plan;
       const isKept = this.transcripts.isKept(identity);
-      const lacking = isKept ? this.transcripts.lacking(identity, newlyRemoved) : body.conversation.results;
+      const lacking = isKept ? this.transcripts.lacking(identity, newlyCut) : body.conversation.results;
       if (lacking.length === 0) return plan;
       this.warnOnce(
         `results of session ${identity.session} stay whole where its transcript cannot be found or does not hold them, ` +
@@ -167,17 +171,27 @@ export class Rewriter {
   }
 
   private plan(incoming: Incoming, withheld: readonly Result[], mayDecide: boolean): Plan {
-    const { identity, now, recent, ttl, breakpoints, body } = incoming;
+    const { now, recent, ttl, breakpoints, body, previousAt, history } = incoming;
+    const { models, policy } = this.options;
     const turn = body.conversation.turns.length - 1;
-    const edits = new Edits(this.layoutOf(incoming));
-    for (const result of withheld) edits.layout.planner.withheld.add(result);
-    const history = new History(edits, this.options.ledger.decisions, identity);
-    if (mayDecide && ttl) {
-      if (recent?.turn === turn - 1 && breakpoints.hasSpare) edits.lastAnchor = recent.anchor;
-      (this.options.policy === 'auto' ? auto : filter)(edits)();
-      if (recent?.turn === turn && edits.cuts === 0) edits.anchor = recent.anchor;
-    }
-    return { edits, history, decided: history.conclude(now) };
+    const onWire = { ttl, previousTtl: recent?.ttl ?? ttl, previousModel: recent?.model };
+    const measured = measure(
+      body.conversation,
+      { models },
+      { sentAt: now, previousAt, atPrompt: false, onWire, withheld },
+    );
+    const lastSpare = recent?.turn === turn - 1 && breakpoints.hasSpare ? recent.spareBreakpoint : NEVER;
+    const context = contextAfter(history, measured, lastSpare);
+
+    const decides = mayDecide && ttl !== undefined;
+    const wanted = decides ? policy.policy(knownOf(context)) : NO_EDITS;
+    // A retry has to look like the try before it.
+    const edits = {
+      ...wanted,
+      ...(history.retried.size > 0 && { defer: [...history.retried.keys()] }),
+      ...(decides && recent?.turn === turn && !wanted.cut && { spareBreakpoint: recent.spareBreakpoint }),
+    };
+    return { context, decided: newEntries(history, context.apply(edits), edits, now) };
   }
 
   /** Earlier results that no accepted request has held. A deferral's receipt shows that even after a restart. */
@@ -229,22 +243,6 @@ export class Rewriter {
       events.push(off ? 'pause' : 'resume');
     this.record(() => ledger.note(events.map((event) => entryFor(event, identity, now))));
     return wanted;
-  }
-
-  /** A body has no times and only today's model, so what a policy needs of the past is filled in. */
-  private layoutOf({ body: { conversation }, now, ttl, recent, previousAt }: Incoming): Layout {
-    const { models } = this.options;
-    const open = openTurn(conversation);
-    open.sentAt = now;
-    open.previousAt = previousAt;
-    open.ttl = ttl;
-    conversation.turns[0]!.ttl = recent?.ttl ?? ttl;
-    conversation.turns.at(-2)!.model = recent?.model ?? open.model;
-    const layout = new Layout(conversation, { models });
-    // Here only the model in hand counts: what is decided on an older one is void on the way back.
-    const facts = layout.turns.at(-1)!;
-    facts.binds = facts.model.bindsThinking;
-    return layout;
   }
 
   /** Made apart from `rewrite`, so that a long stream does not keep the parsed body alive. */

@@ -16,7 +16,7 @@ export function adviceFor({ policies, cacheTtl }: Comparison): Advice[] {
     advice.kind === 'ttl' ? advice.row.netShare : advice.row.netAfterRefetchShare;
   const isSteady = ({ netShareRange: [low] }: Net): boolean => low >= 0;
   return options
-    .filter((advice) => advice.kind === 'ttl' || (advice.entry.filter ?? advice.entry.prune) !== undefined)
+    .filter((advice) => advice.kind === 'ttl' || Object.keys(advice.entry.runWith).length > 0)
     .filter((advice) => worth(advice) >= WORTHWHILE_SHARE && isSteady(advice.row))
     .sort((a, b) => worth(b) - worth(a));
 }

@@ -1,8 +1,12 @@
 // The bill that policies are compared with: the recorded usage, or that usage under another model or TTL.
 
+import type { Measured } from '../context/measure.ts';
+import type { WhatIf } from '../context/terms.ts';
 import { TTL_MS, type Ttl } from '../cost/arithmetic.ts';
 import { cachedTokens, ttlOf, type Usage } from '../cost/usage.ts';
-import type { Layout, Lens } from '../policy/layout.ts';
+
+/** By turn, the usage of each request that was billed. */
+export type Baseline = readonly (Usage | undefined)[];
 
 /** Reading this much less than the last request cached is a miss, not rounding. */
 const MISS_TOKENS = 1024;
@@ -20,24 +24,24 @@ function rebilled(usage: Usage, ttl: Ttl, read: number): Usage {
   return { ...usage, write5m, write1h: written - write5m, read };
 }
 
-/** A pass as the lens prices it, where nothing is known of the gap before it. */
-export function throughLens(usage: Usage, { asModel, ttl }: Lens): Usage {
+/** A pass as the what-if prices it, where nothing is known of the gap before it. */
+export function repriced(usage: Usage, { asModel, ttl }: WhatIf): Usage {
   const priced = asModel ? { ...usage, model: asModel.id, at: Infinity } : usage;
   return ttl && usage[ttl === '5m' ? 'write1h' : 'write5m'] > 0 ? rebilled(priced, ttl, usage.read) : priced;
 }
 
-/** Each turn's usage under the lens. A changed TTL turns hits into misses, or back, by the real gaps. */
-export function baselineOf(layout: Layout, lens: Lens): (Usage | undefined)[] {
-  const { ttl } = lens;
+/** Each turn's usage under the what-if. A changed TTL turns hits into misses, or back, by the real gaps. */
+export function baselineOf(measured: Measured, whatIf: WhatIf): Baseline {
+  const { ttl } = whatIf;
   let previous: Usage | undefined;
   let previousTtl: Ttl | undefined;
   /** What the first request read: other sessions keep that much warm. */
   let shared = 0;
-  return layout.conversation.turns.map(({ request, sentAt, previousAt }) => {
+  return measured.conversation.turns.map(({ request, sentAt, previousAt }) => {
     if (!request) return undefined;
     const { usage } = request;
-    let result = throughLens(usage, lens);
-    if (!previous) shared = Math.min(usage.read, Math.round(layout.systemTokens));
+    let result = repriced(usage, whatIf);
+    if (!previous) shared = Math.min(usage.read, Math.round(measured.sizes.systemTokens));
     const gap = sentAt - previousAt;
     if (ttl && previous && previousTtl !== ttl && gap > TTL_MS['5m'] && gap <= TTL_MS['1h']) {
       const kept = previous.model === usage.model ? Math.min(cachedTokens(previous), cachedTokens(usage)) : 0;

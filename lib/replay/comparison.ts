@@ -3,9 +3,9 @@
 import { RULES } from '../../rules/index.ts';
 import { share, sumOf } from '../base/lists.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
-import { POLICIES } from '../policy/index.ts';
+import { AUTO, POLICIES, type PolicyEntry } from '../policy/index.ts';
 import { shareRanges } from './resample.ts';
-import { cellOf, COLUMN, netColumn, thinkingColumn, WHOLE, type Boundary, type Measure } from './sheet.ts';
+import { addAmounts, noAmounts, type Amounts, type RuleEffect, type WeighedCut } from './rows.ts';
 import type { Tally } from './tally.ts';
 
 export interface Net {
@@ -50,7 +50,7 @@ export interface SessionRow {
   requests: number;
   billUsd: number;
   netUsd: Record<string, number>;
-  cut: Boundary | null;
+  cut: WeighedCut | null;
 }
 
 export interface Comparison {
@@ -62,7 +62,7 @@ export interface Comparison {
   tokens: { input: number; cacheWrite: number; cacheRead: number; output: number };
   spendUsd: { prefix: number; results: number; misses: number; output: number; rest: number };
   policies: PolicyRow[];
-  /** `auto`, if a warm cut never finds its head in the cache. */
+  /** `auto`, if a breakpoint inside a prefix that is read writes no entry. */
   autoWithoutHead: Net;
   cacheTtl: TtlRow[];
   /** Costliest first. */
@@ -74,107 +74,108 @@ export interface Comparison {
 const EPSILON_USD = 1e-9;
 
 const TTL_ROWS = [
-  ['main', '5m', 'promptCacheTtl', COLUMN.main5m],
-  ['main', '1h', 'promptCacheTtl', COLUMN.main1h],
-  ['subagent', '5m', 'subagentPromptCacheTtl', COLUMN.subagent5m],
-  ['subagent', '1h', 'subagentPromptCacheTtl', COLUMN.subagent1h],
+  ['main', '5m', 'promptCacheTtl'],
+  ['main', '1h', 'promptCacheTtl'],
+  ['subagent', '5m', 'subagentPromptCacheTtl'],
+  ['subagent', '1h', 'subagentPromptCacheTtl'],
 ] as const;
 
-export function compare(tally: Tally): Comparison {
-  const sessions = [...tally.sessions.values()].filter(
-    ({ sums }) => sums[COLUMN.usd]! + sums[COLUMN.requests]! > 0,
-  );
-  const valuesOf = (column: number): number[] => sessions.map(({ sums }) => sums[column]!);
-  const total = (column: number): number => sumOf(sessions, ({ sums }) => sums[column]!);
-  const [billUsd, requests, boundRequests] = [
-    total(COLUMN.usd),
-    total(COLUMN.requests),
-    total(COLUMN.boundRequests),
-  ];
+const netUsdOf = ({ policies }: Amounts, id: string): number => policies[id]?.netUsd ?? 0;
 
-  const netColumns = [
-    ...POLICIES.map((_, policy) => netColumn(policy)),
-    COLUMN.headlessUsd,
-    ...TTL_ROWS.map((row) => row[3]),
-  ];
-  const ranges = shareRanges(valuesOf(COLUMN.usd), netColumns.map(valuesOf));
-  const netOf = (column: number): Net => ({
-    netUsd: total(column),
-    netShare: share(total(column), billUsd),
-    netShareRange: ranges[netColumns.indexOf(column)]!,
-  });
-
-  const policies = POLICIES.map(({ id, filter }, policy): PolicyRow => {
-    const cell = (rule: number, measure: Measure): number => tally.cells[cellOf(policy, rule, measure)]!;
-    const overRules = (measure: Measure): number => sumOf(RULES.keys(), (rule) => cell(rule, measure));
-    const harm = (count: (measure: Measure) => number, touched: number, netUsd: number): Harm => ({
-      removed: count('removed'),
-      needed: count('needed'),
-      neededShare: share(count('needed'), count('removed')),
-      touchedShare: share(touched, requests),
-      netAfterRefetchUsd: netUsd - count('refetchUsd'),
-      netAfterRefetchShare: share(netUsd - count('refetchUsd'), billUsd),
-    });
-    const net = netOf(netColumn(policy));
-    const nets = valuesOf(netColumn(policy));
-    const rules = RULES.map((rule, index) => {
-      const netUsd = net.netUsd * share(cell(index, 'worth'), overRules('worth'));
-      return {
-        id: rule.id,
-        netUsd,
-        ...harm((measure) => cell(index, measure), cell(index, 'touched'), netUsd),
-      };
-    });
-    return {
-      id,
-      reach: share(overRules('removedBytes'), total(COLUMN.contentBytes)),
-      ...net,
-      sessionsPaid: nets.filter((usd) => usd > EPSILON_USD).length,
-      sessionsLost: nets.filter((usd) => usd < -EPSILON_USD).length,
-      ...harm(overRules, cell(WHOLE, 'touched'), net.netUsd),
-      thinkingTokens: Math.round(cell(WHOLE, 'thinkingTokens')),
-      thinkingUsd: total(thinkingColumn(policy)),
-      needsAllowBound: filter !== undefined && boundRequests > 0,
-      rules: rules.filter(({ removed, needed }) => removed + needed > 0),
-    };
-  });
-
-  const subagentRequests = total(COLUMN.subagentRequests);
-  const causes = {
-    prefix: total(COLUMN.prefixUsd),
-    results: total(COLUMN.resultsUsd),
-    misses: total(COLUMN.missUsd),
-    output: total(COLUMN.outputUsd),
+function harmOf(effect: RuleEffect, netUsd: number, total: Amounts): Harm {
+  const { removed = 0, needed = 0, touched = 0, refetchUsd = 0 } = effect;
+  return {
+    removed,
+    needed,
+    neededShare: share(needed, removed),
+    touchedShare: share(touched, total.requests),
+    netAfterRefetchUsd: netUsd - refetchUsd,
+    netAfterRefetchShare: share(netUsd - refetchUsd, total.usd),
   };
+}
+
+function policyRow(
+  { id, runWith }: PolicyEntry,
+  net: Net,
+  total: Amounts,
+  sessions: readonly Amounts[],
+): PolicyRow {
+  const { rules = {}, touched, thinkingTokens = 0, thinkingUsd = 0 } = total.policies[id] ?? {};
+  const overRules: RuleEffect = {};
+  for (const effect of Object.values(rules)) addAmounts(overRules, effect);
+  const rank = (rule: string): number => RULES.findIndex((each) => each.id === rule);
+  return {
+    id,
+    reach: share(overRules.removedBytes ?? 0, total.contentBytes),
+    ...net,
+    sessionsPaid: sessions.filter((amounts) => netUsdOf(amounts, id) > EPSILON_USD).length,
+    sessionsLost: sessions.filter((amounts) => netUsdOf(amounts, id) < -EPSILON_USD).length,
+    ...harmOf({ ...overRules, touched }, net.netUsd, total),
+    thinkingTokens: Math.round(thinkingTokens),
+    thinkingUsd,
+    needsAllowBound: runWith.filter !== undefined && total.boundRequests > 0,
+    rules: Object.entries(rules)
+      .filter(([, { removed = 0, needed = 0 }]) => removed + needed > 0)
+      .sort(([a], [b]) => rank(a) - rank(b) || (a < b ? -1 : 1))
+      .map(([rule, effect]) => {
+        const netUsd = net.netUsd * share(effect.worth ?? 0, overRules.worth ?? 0);
+        return { id: rule, netUsd, ...harmOf(effect, netUsd, total) };
+      }),
+  };
+}
+
+export function compare(tally: Tally): Comparison {
+  const sessions = [...tally.sessions.values()].filter(({ amounts }) => amounts.usd + amounts.requests > 0);
+  const bySession = sessions.map(({ amounts }) => amounts);
+  const total = noAmounts();
+  for (const amounts of bySession) addAmounts(total, amounts);
+  const { requests, subagentRequests, boundRequests, tokens, usd: billUsd } = total;
+
+  const rangeOf = shareRanges(bySession.map(({ usd }) => usd));
+  const netOf = (usdOf: (amounts: Amounts) => number): Net => ({
+    netUsd: usdOf(total),
+    netShare: share(usdOf(total), billUsd),
+    netShareRange: rangeOf(bySession.map(usdOf)),
+  });
+  const causes = { ...total.spendUsd, output: total.outputUsd };
   return {
     simulation: true,
     sessions: sessions.length,
     requests,
     boundRequests,
     billUsd,
-    tokens: {
-      input: total(COLUMN.input),
-      cacheWrite: total(COLUMN.cacheWrite),
-      cacheRead: total(COLUMN.cacheRead),
-      output: total(COLUMN.output),
-    },
+    tokens,
     spendUsd: { ...causes, rest: billUsd - sumOf(Object.values(causes), (usd) => usd) },
-    policies,
-    autoWithoutHead: netOf(COLUMN.headlessUsd),
+    policies: POLICIES.map((entry) =>
+      policyRow(
+        entry,
+        netOf((amounts) => netUsdOf(amounts, entry.id)),
+        total,
+        bySession,
+      ),
+    ),
+    autoWithoutHead: netOf(
+      (amounts) => netUsdOf(amounts, AUTO.id) - (amounts.policies[AUTO.id]?.unprovenUsd ?? 0),
+    ),
     cacheTtl: TTL_ROWS.filter(([thread]) =>
       thread === 'main' ? requests > subagentRequests : subagentRequests > 0,
-    ).map(([thread, ttl, setting, column]) => ({ thread, ttl, setting, ...netOf(column) })),
+    ).map(([thread, ttl, setting]) => ({
+      thread,
+      ttl,
+      setting,
+      ...netOf(({ ttlSavingUsd }) => ttlSavingUsd[`${thread} ${ttl}`] ?? 0),
+    })),
     bySession: sessions
-      .map(({ id, title, project, sums, boundary }) => ({
+      .map(({ id, title, project, amounts, weighedCut }) => ({
         id,
         title,
         project,
-        requests: sums[COLUMN.requests]!,
-        billUsd: sums[COLUMN.usd]!,
-        netUsd: Object.fromEntries(POLICIES.map((policy, index) => [policy.id, sums[netColumn(index)]!])),
-        cut: boundary ?? null,
+        requests: amounts.requests,
+        billUsd: amounts.usd,
+        netUsd: Object.fromEntries(POLICIES.map((policy) => [policy.id, netUsdOf(amounts, policy.id)])),
+        cut: weighedCut ?? null,
       }))
       .sort((a, b) => b.billUsd - a.billUsd),
-    unpriced: [...tally.unpriced].map(([model, count]) => ({ model, requests: count })),
+    unpriced: Object.entries(total.unpriced ?? {}).map(([model, count]) => ({ model, requests: count })),
   };
 }

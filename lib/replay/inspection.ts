@@ -1,11 +1,12 @@
 // One session: what fills its context, what it cost, and where the cache missed.
 
 import { sumOf } from '../base/lists.ts';
+import { measure, type Measured } from '../context/measure.ts';
+import { withInput } from '../context/prefixes.ts';
 import type { Models } from '../cost/models.ts';
 import { contextTokens, usdOf } from '../cost/usage.ts';
 import { clearedBlocks, NEVER, type Block, type Request } from '../engine/conversation.ts';
 import { blockTokens } from '../engine/tokens.ts';
-import { Layout, withInput } from '../policy/layout.ts';
 import type { Transcript } from '../transcript/read.ts';
 import { baselineOf } from './baseline.ts';
 import { spendOf, type MissCause } from './spend.ts';
@@ -40,11 +41,11 @@ export const billOf = ({ usage, extras }: Request, models: Models): number =>
   });
 
 /** Only the total is recorded, so the estimated parts are scaled to fill it. */
-function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'recorded' | 'parts'> {
-  const { turns } = layout.conversation;
+function partsOf(measured: Measured): Pick<Inspection, 'contextTokens' | 'recorded' | 'parts'> {
+  const { turns } = measured.conversation;
   const billed = turns.findLastIndex(({ request }) => request);
   const last = billed < 0 ? turns.length - 1 : billed;
-  const clearedAt = clearedBlocks(layout.conversation);
+  const clearedAt = clearedBlocks(measured.conversation);
   const estimates = new Map<string, number>();
   for (const [index, { input, reply, results }] of turns.slice(0, last + 1).entries()) {
     const tools = new Map<Block, string>(
@@ -53,12 +54,15 @@ function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'recorded' 
     for (const block of index < last ? [...input, ...reply] : input) {
       if ((clearedAt.get(block) ?? NEVER) <= last) continue;
       const name = tools.get(block) ?? PART_NAMES[block.kind];
-      estimates.set(name, (estimates.get(name) ?? 0) + blockTokens(block, layout.turns[index]!.recorded));
+      estimates.set(
+        name,
+        (estimates.get(name) ?? 0) + blockTokens(block, measured.terms[index]!.recordedModel),
+      );
     }
   }
-  const total = Math.round(layout.tokens[withInput(last)]!);
+  const total = Math.round(measured.sizes.tokens[withInput(last)]!);
   const scale =
-    Math.max(0, total - layout.prefixTokens) / (sumOf(estimates.values(), (tokens) => tokens) || 1);
+    Math.max(0, total - measured.sizes.prefixTokens) / (sumOf(estimates.values(), (tokens) => tokens) || 1);
   const parts = [...estimates]
     .map(([name, tokens]) => ({ name, tokens: Math.floor(tokens * scale) }))
     .filter(({ tokens }) => tokens > 0)
@@ -70,12 +74,12 @@ function partsOf(layout: Layout): Pick<Inspection, 'contextTokens' | 'recorded' 
 
 export function inspectionOf({ conversations, current, requests }: Transcript, models: Models): Inspection {
   const thread = conversations.filter(({ subagent }) => subagent === !current);
-  const layouts = thread.map((conversation) => new Layout(conversation, { models }));
+  const windows = thread.map((conversation) => measure(conversation, { models }));
   const turns: Inspection['turns'] = [];
   const misses: Inspection['misses'] = [];
-  for (const layout of layouts) {
-    for (const [turn, spend] of spendOf(layout, baselineOf(layout, { models })).entries()) {
-      const { request, sentAt } = layout.conversation.turns[turn]!;
+  for (const measured of windows) {
+    for (const [turn, spend] of spendOf(measured, baselineOf(measured, { models })).entries()) {
+      const { request, sentAt } = measured.conversation.turns[turn]!;
       if (!request || !spend) continue;
       turns.push({ contextTokens: contextTokens(request.usage), usd: billOf(request, models) });
       if (!spend.cause) continue;
@@ -90,7 +94,7 @@ export function inspectionOf({ conversations, current, requests }: Transcript, m
     }
   }
   const used = new Set(requests.flatMap(({ usage, extras }) => [usage, ...extras].map(({ model }) => model)));
-  const last = layouts.at(-1);
+  const last = windows.at(-1);
   return {
     requests: requests.length,
     billUsd: sumOf(requests, (request) => billOf(request, models)),

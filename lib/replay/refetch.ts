@@ -1,28 +1,28 @@
-import { usdPerToken, type Usage } from '../cost/usage.ts';
-import type { Need } from '../engine/word-uses.ts';
-import type { Simulation } from './simulate.ts';
+import type { Terms } from '../context/terms.ts';
+import { ALPHA } from '../cost/arithmetic.ts';
+import { ttlOf, usdPerToken, type Usage } from '../cost/usage.ts';
 
-/** The call that asks for a result again. */
+/** The tool call that asks for something again. */
 const CALL_TOKENS = 80;
 
+export interface Refetch {
+  contextTokens: number;
+  fetchedTokens: number;
+  /** The requests that then carry it. */
+  requestsAfter: number;
+}
+
 /**
- * What fetching a needed result again would cost: one more request, which reads the whole context, then the
- * call and the result written to the cache and carried to the end of the conversation.
+ * What fetching something again would cost: one more request, which reads the whole context, then the call and
+ * its result written to the cache and carried to the end of the context window.
  */
-export function refetchUsd(
-  { edits: { layout }, contextTokens }: Simulation,
-  usage: Usage,
-  need: Need,
-): number {
-  const { model, alpha, beta } = layout.turns[need.turn]!;
+export function refetchUsd({ model, beta, ttl }: Terms, usage: Usage, refetch: Refetch): number {
   if (!model.price) return 0;
-  const context = contextTokens[need.turn]!;
-  const tokens = layout.tokensOf(layout.conversation.results[need.result]!) + CALL_TOKENS;
-  // Not this turn, and not the open one.
-  const turnsLeft = layout.turns.length - need.turn - 2;
-  const input = beta * context + (alpha + beta * turnsLeft) * tokens;
+  const { contextTokens, fetchedTokens, requestsAfter } = refetch;
+  const alpha = ALPHA[ttlOf(usage) ?? ttl];
+  const input = beta * contextTokens + (alpha + beta * requestsAfter) * (fetchedTokens + CALL_TOKENS);
   return (
-    input * usdPerToken(model.price, usage, 'input', context) +
-    CALL_TOKENS * usdPerToken(model.price, usage, 'output', context)
+    input * usdPerToken(model.price, usage, 'input', contextTokens) +
+    CALL_TOKENS * usdPerToken(model.price, usage, 'output', contextTokens)
   );
 }

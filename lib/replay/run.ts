@@ -1,18 +1,18 @@
-// Spreads a corpus over the cores. Sheets are tallied in the order of their files, so the number of workers
+// Spreads a corpus over the cores. Rows are tallied in the order of their files, so the number of workers
 // changes no figure.
 
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { sumOf } from '../base/lists.ts';
 import { compileLess } from '../base/runtime.ts';
 import type { Found } from '../transcript/locate.ts';
-import { Tally } from './tally.ts';
-import { replayBatch, type Batch, type ReplayOptions, type Sheets } from './worker.ts';
+import { Tally, type Scope } from './tally.ts';
+import { replayBatch, type Batch, type BatchRows, type RowSettings } from './worker.ts';
 
 export interface Runner {
   /** Without it, one a core for a large input. */
-  workers: number | undefined;
-  workerFile: string;
-  onProgress: (bytesDone: number) => void;
+  workers?: number;
+  onProgress?: (bytesDone: number, totalBytes: number) => void;
 }
 
 const BATCH_BYTES = 4 * 2 ** 20;
@@ -41,34 +41,42 @@ function batchesOf(files: readonly Found[]): Found[][] {
 
 export async function replayFiles(
   files: readonly Found[],
-  options: ReplayOptions,
+  settings: RowSettings,
+  scope: Scope,
   runner: Runner,
 ): Promise<{ tally: Tally; problems: string[] }> {
   compileLess();
   const batches = batchesOf(files);
-  const jobOf = (batch: Found[]): Batch => ({ paths: batch.map(({ path }) => path), options });
+  const jobOf = (batch: Found[]): Batch => ({ paths: batch.map(({ path }) => path), settings });
   const cores = sumOf(files, weightOf) < POOL_FROM_BYTES ? 1 : Math.min(MAX_WORKERS, availableParallelism());
   const threads = Math.min(runner.workers ?? cores, batches.length);
   const { Tinypool: Pool } = threads > 1 ? await import('tinypool') : {};
   const pool =
     Pool &&
-    new Pool({ filename: runner.workerFile, name: 'replayBatch', minThreads: threads, maxThreads: threads });
-  const pending = pool && batches.map((batch) => pool.run(jobOf(batch)) as Promise<Sheets> | undefined);
+    new Pool({
+      filename: join(import.meta.dirname, 'worker.cjs'),
+      name: 'replayBatch',
+      minThreads: threads,
+      maxThreads: threads,
+    });
+  const pending = pool && batches.map((batch) => pool.run(jobOf(batch)) as Promise<BatchRows> | undefined);
   // Each is awaited in its turn. This only keeps a later failure from being reported before then.
   for (const promise of pending ?? []) promise?.catch(() => undefined);
 
-  const tally = new Tally();
+  const tally = new Tally(scope);
   const problems: string[] = [];
   const passedOver: string[] = [];
+  const totalBytes = sumOf(files, ({ bytes }) => bytes);
   let bytesDone = 0;
   try {
     for (const [index, batch] of batches.entries()) {
       const done = (await pending?.[index]) ?? replayBatch(jobOf(batch));
       if (pending) pending[index] = undefined;
-      for (const sheet of done.sheets) tally.add(sheet);
+      for (const file of done.files) tally.add(file);
       problems.push(...done.problems);
       passedOver.push(...done.passedOver);
-      runner.onProgress((bytesDone += sumOf(batch, ({ bytes }) => bytes)));
+      bytesDone += sumOf(batch, ({ bytes }) => bytes);
+      runner.onProgress?.(bytesDone, totalBytes);
     }
   } finally {
     await pool?.destroy();

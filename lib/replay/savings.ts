@@ -1,6 +1,8 @@
 // Prices what the filter really kept out of each recorded request, against the same request with everything left in.
 
 import { sumOf } from '../base/lists.ts';
+import { measure, type Measured } from '../context/measure.ts';
+import { withInput } from '../context/prefixes.ts';
 import { TTL_MS } from '../cost/arithmetic.ts';
 import { LOOK_BACK } from '../cost/cache.ts';
 import type { Models } from '../cost/models.ts';
@@ -9,7 +11,6 @@ import type { Conversation } from '../engine/conversation.ts';
 import type { FilterAction, FilterActions, Receipt } from '../ledger/actions.ts';
 import { claimsOn, type Claims } from '../ledger/claims.ts';
 import { netBytes, whatWasSent, type Sent } from '../ledger/sent.ts';
-import { Layout, withInput } from '../policy/layout.ts';
 import { missedTokens } from './baseline.ts';
 
 export interface Savings {
@@ -47,7 +48,11 @@ interface Lacked {
 const netOf = ({ results, thinking, pointers }: Lacked): number => results + thinking - pointers;
 
 /** Whether a request missed most of the messages. The system prompt can stay warm through other sessions. */
-const lostMessages = ({ prefixTokens }: Layout, usage: Usage, previous: Usage | undefined): boolean =>
+const lostMessages = (
+  { sizes: { prefixTokens } }: Measured,
+  usage: Usage,
+  previous: Usage | undefined,
+): boolean =>
   previous !== undefined &&
   (usage.read === 0 ||
     missedTokens(usage, previous) > Math.max(0, cachedTokens(previous) - prefixTokens) / 2);
@@ -57,14 +62,15 @@ const isAfterSummary = ({ turns, previous }: Conversation): boolean =>
   previous !== undefined && turns.filter(({ request }) => !request).length < previous.turns.length;
 
 /** Each model has its own cache. After a move back to one, the turn whose entry is still there and within reach. */
-function turnReturnedTo(layout: Layout, turn: number): number | undefined {
-  if (!layout.changedModel(turn)) return undefined;
-  const { turns, positions, conversation } = layout;
+function turnReturnedTo(measured: Measured, turn: number): number | undefined {
+  if (!measured.terms[turn]!.modelChanged) return undefined;
+  const { terms, conversation } = measured;
+  const positions = measured.positions();
   for (let earlier = turn - 2; earlier >= 0; earlier--) {
     if (positions[withInput(turn)]! - positions[withInput(earlier)]! >= LOOK_BACK) break;
-    if (turns[earlier]!.model !== turns[turn]!.model) continue;
+    if (terms[earlier]!.model !== terms[turn]!.model) continue;
     const idleMs = conversation.turns[turn]!.sentAt - conversation.turns[earlier]!.sentAt;
-    return idleMs < TTL_MS[turns[earlier]!.ttl] ? earlier : undefined;
+    return idleMs < TTL_MS[terms[earlier + 1]!.ttl] ? earlier : undefined;
   }
   return undefined;
 }
@@ -106,7 +112,7 @@ export class SavingsTally {
     const { actions, models } = this;
     const claims = claimsOn(conversation, actions, { models, session });
     if ([...claims.witnesses.values()].includes('receipt'))
-      this.price(new Layout(conversation, { models }), claims, whatWasSent(claims));
+      this.price(measure(conversation, { models }), claims, whatWasSent(claims));
   }
 
   finish(): Savings {
@@ -166,23 +172,23 @@ export class SavingsTally {
     }
   }
 
-  private price(layout: Layout, claims: Claims, sent: Sent[]): void {
+  private price(measured: Measured, claims: Claims, sent: Sent[]): void {
     const { totals } = this;
     for (const [turn, { begun, ended, filtered }] of sent.entries()) {
-      const { request } = layout.conversation.turns[turn]!;
+      const { request } = measured.conversation.turns[turn]!;
       if (!request) continue;
       this.nextReadUsd = 0;
       if (this.priced.has(request.key)) continue;
       this.priced.add(request.key);
       this.join(claims, sent, turn);
-      const { model, alpha: classAlpha, beta } = layout.turns[turn]!;
+      const { model, alpha: classAlpha, beta } = measured.terms[turn]!;
       if (!model.price) continue;
 
       const { usage } = request;
       const usd = usdPerToken(model.price, usage, 'input', contextTokens(usage));
       const alpha = alphaOf(usage, classAlpha);
       const now = this.lackedAt(claims, sent, turn, model.bytesPerToken);
-      const returnedTo = turnReturnedTo(layout, turn);
+      const returnedTo = turnReturnedTo(measured, turn);
       // The request whose cache entry this one would have read without the filter.
       const base = returnedTo ?? turn - 1;
       const before = claims.measured[base]?.request;
@@ -199,11 +205,11 @@ export class SavingsTally {
       // After a miss that was not our doing, everything would have been written again.
       const expired =
         returnedTo === undefined &&
-        (cut?.cold === true || layout.hasExpired(turn) || layout.changedModel(turn));
+        (cut?.cold === true || measured.terms[turn]!.cacheExpired || measured.terms[turn]!.modelChanged);
       const edited = switched || cut !== undefined || returnedTo !== undefined;
       const cold = edited
         ? expired || usage.read === 0
-        : layout.changedModel(turn) || lostMessages(layout, usage, previous);
+        : measured.terms[turn]!.modelChanged || lostMessages(measured, usage, previous);
       const rate = cold ? alpha : beta;
       totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (now.results + now.thinking) * rate * usd;
       totals.thinkingUsd += now.thinking * rate * usd;

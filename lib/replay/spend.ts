@@ -1,10 +1,10 @@
 // Where each request's money went, and why the cache missed.
 
+import { resultTokens, type Measured } from '../context/measure.ts';
 import type { Price } from '../cost/price-list.ts';
 import { alphaOf, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
 import { lastUsage } from '../engine/conversation.ts';
-import type { Layout } from '../policy/layout.ts';
-import { missedTokens } from './baseline.ts';
+import { missedTokens, type Baseline } from './baseline.ts';
 
 export type MissCause = 'expiry' | 'model change' | 'compaction' | 'prune' | 'unknown';
 
@@ -17,29 +17,29 @@ export interface Spend {
   cause: MissCause | undefined;
 }
 
-function causeOf(layout: Layout, turn: number, usage: Usage, previous: Usage, first: boolean): MissCause {
-  const { turns } = layout.conversation;
+function causeOf(measured: Measured, turn: number, usage: Usage, previous: Usage, first: boolean): MissCause {
+  const { turns } = measured.conversation;
   if (first || turns[turn]!.cleared) return 'compaction';
   if (turns[turn]!.model !== (turns[turn - 1]?.model ?? previous.model)) return 'model change';
-  if (layout.hasExpired(turn)) return 'expiry';
+  if (measured.terms[turn]!.cacheExpired) return 'expiry';
   const pruned =
     turns[turn - 1]?.request?.prunedTokens !== undefined && contextTokens(usage) < contextTokens(previous);
   return pruned ? 'prune' : 'unknown';
 }
 
 /** A token costs a write on the request that adds it and a read on each later one; a miss is charged apart. */
-export function spendOf(layout: Layout, baseline: readonly (Usage | undefined)[]): (Spend | undefined)[] {
-  const { turns, previous: earlier } = layout.conversation;
+export function spendOf(measured: Measured, baseline: Baseline): (Spend | undefined)[] {
+  const { turns, previous: earlier } = measured.conversation;
   let previous = earlier && lastUsage(earlier);
   let first = true;
   let carried = 0;
   return baseline.map((usage, turn) => {
     const old = carried;
-    for (const result of turns[turn]!.results) carried += layout.tokensOf(result);
+    for (const result of turns[turn]!.results) carried += resultTokens(measured, result);
     if (!usage) return undefined;
-    const { model, alpha: classAlpha, beta } = layout.turns[turn]!;
+    const { model, alpha: classAlpha, beta } = measured.terms[turn]!;
     const missed = missedTokens(usage, previous);
-    const cause = previous && missed > 0 ? causeOf(layout, turn, usage, previous, first) : undefined;
+    const cause = previous && missed > 0 ? causeOf(measured, turn, usage, previous, first) : undefined;
     previous = usage;
     first = false;
 
@@ -52,7 +52,7 @@ export function spendOf(layout: Layout, baseline: readonly (Usage | undefined)[]
       const [read, cached] = [upTo(usage.read + missed), upTo(context - usage.input)];
       return (beta * read + alpha * (cached - read) + upTo(context) - cached) * usd;
     };
-    const prefixEnd = Math.min(context, layout.prefixTokens);
+    const prefixEnd = Math.min(context, measured.sizes.prefixTokens);
     const oldEnd = Math.min(context, prefixEnd + old);
     return {
       prefixUsd: span(0, prefixEnd),

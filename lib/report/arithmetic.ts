@@ -1,18 +1,18 @@
 // The reports of `breakeven` and `threshold`.
 
-import type { BreakEven, Card } from '../cost/arithmetic.ts';
+import type { BreakEven, CachePrices } from '../cost/arithmetic.ts';
 import { counted, decimal, percent, whole } from './format.ts';
 import { table } from './table.ts';
 import { bar, colour, heading, lines, note, sections, WIDTH, wrap } from './text.ts';
 
-export interface BreakEvenReport extends BreakEven, Card {
+export interface BreakEvenReport extends BreakEven, CachePrices {
   S: number;
   D: number;
   cold: boolean;
   afterTurns?: { turns: number; net: number };
 }
 
-export interface ThresholdReport extends Card {
+export interface ThresholdReport extends CachePrices {
   fraction: number | null;
   calls: number | null;
   depth: number;
@@ -20,13 +20,14 @@ export interface ThresholdReport extends Card {
   table?: ThresholdRow[];
 }
 
-export interface ThresholdRow extends Card {
+export interface ThresholdRow extends CachePrices {
   card: string;
   fractions: { calls: number; fraction: number }[];
   callsForSelfGc: number | null;
 }
 
-const cardText = ({ alpha, beta }: Card): string => `α = ${decimal(alpha, 4)}, β = ${decimal(beta, 4)}`;
+const cardText = ({ alpha, beta }: CachePrices): string =>
+  `α = ${decimal(alpha, 4)}, β = ${decimal(beta, 4)}`;
 
 /** Rounds up, but not for floating-point dust. */
 const roundUp = (value: number): number => Math.ceil(value - 1e-9);

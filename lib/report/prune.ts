@@ -22,10 +22,24 @@ export interface Explained {
   verdict: string;
 }
 
-export interface PruneReport {
+export interface Refused {
+  reason: 'warm' | 'thinking' | 'running';
+  message: string;
+  /** The option that overrides it, and from the command line, the whole command with that added. */
+  option: string;
+  commands?: string[];
+}
+
+export interface Written {
+  fork: { id: string; path: string; reused: boolean };
+  /** Set if the fork lies where the client does not look. */
+  copyTo?: string;
+  resume: string;
+}
+
+export interface PruneReport extends Partial<Written> {
   status: 'written' | 'dry-run' | 'nothing' | 'refused';
   source: { id: string; path: string };
-  fork?: { id: string; path: string; reused: boolean };
   stripped: Stripped[];
   /** The filter's pointers, which the fork carries so that it resumes without the proxy. */
   carried: number;
@@ -41,13 +55,10 @@ export interface PruneReport {
   thinking: { blocks: number; tokens: number };
   /** The part of `thinking` that saw other text than the fork holds, because the filter was on for only some requests. */
   staleThinking?: { blocks: number; tokens: number };
-  refusal?: { reason: 'warm' | 'thinking' | 'running'; message: string; commands: string[] };
+  refusal?: Refused;
   /** With `--free`: the tokens that were asked for. */
   wantedTokens?: number;
   autoWouldFreeTokens?: number;
-  /** Set if the fork lies where the client does not look. */
-  copyTo?: string;
-  resume?: string;
   explained?: Explained[];
 }
 
@@ -142,7 +153,11 @@ const explanation = (rows: Explained[]): string =>
 function outcome(report: PruneReport, names: ReadonlyMap<string, string>): string {
   const { status, fork, refusal, copyTo, resume } = report;
   if (refusal)
-    return lines(money(report), wrap(`Refused: ${refusal.message}`), ...refusal.commands.map(command));
+    return lines(
+      money(report),
+      wrap(`Refused: ${refusal.message}`),
+      ...(refusal.commands ?? []).map(command),
+    );
   if (status === 'nothing')
     return lines(
       `Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`,

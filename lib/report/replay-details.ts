@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type { Comparison, SessionRow } from '../replay/comparison.ts';
-import type { Evidence } from '../replay/sheet.ts';
+import type { Evidence } from '../replay/rows.ts';
 import { counted, decimal, percent, plain, short, shortId, usd, whole } from './format.ts';
 import { table } from './table.ts';
 import { bySign, heading, lines, note, sections } from './text.ts';

@@ -9,7 +9,7 @@ import { EVIDENCE_NOTE, SPEND_NAMES, verdictOf } from './verdict.ts';
 
 export interface ReplayContext {
   /** What the options changed, such as "at claude-opus-5-6 prices". */
-  lens: string[];
+  whatIfs: string[];
   asModel: boolean;
   unreadable: number;
 }
@@ -127,7 +127,7 @@ export function renderReplay(comparison: Comparison, context: ReplayContext, det
   return sections(
     lines(
       heading(`${counted(sessions, 'session')}, ${whole(requests)} requests: ${usd(billUsd)} API-equivalent`),
-      context.lens.length > 0 && wrap(`Replayed ${context.lens.map(plain).join(', ')}.`),
+      context.whatIfs.length > 0 && wrap(`Replayed ${context.whatIfs.map(plain).join(', ')}.`),
       note('At list prices. On a subscription you pay this in quota, not in dollars.'),
       omissions(comparison, context),
     ),

@@ -40,21 +40,21 @@ function recommend(advice: Advice): Sentence {
       ? `, and ${usd(row.thinkingUsd)} of it comes from dropping earlier reasoning`
       : '';
   const commands = [];
-  if (entry.filter !== undefined)
+  if (entry.runWith.filter !== undefined)
     commands.push(
       words(
         'WINNOW_FILTER=1 winnow filter',
-        entry.filter,
+        entry.runWith.filter,
         row.needsAllowBound && '--allow-bound',
         '-- claude',
       ),
     );
-  if (entry.prune !== undefined) commands.push(words('winnow prune latest', entry.prune));
+  if (entry.runWith.prune !== undefined) commands.push(words('winnow prune latest', entry.runWith.prune));
   return {
     text:
       `The ${row.id} policy would have saved the most, ${saving}${thinking}. In ${percent(row.touchedShare)} of requests the ` +
       `model used something that it removes; fetching that again leaves ${percent(row.netAfterRefetchShare)}. ` +
-      (entry.filter === undefined ? 'Before you resume after a break:' : 'To run it:'),
+      (entry.runWith.filter === undefined ? 'Before you resume after a break:' : 'To run it:'),
     commands,
   };
 }

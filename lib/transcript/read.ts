@@ -121,7 +121,7 @@ class Collector {
     const subagent = nested !== undefined || record.isSidechain === true;
     const request = billed.type === 'assistant' ? this.requests.note(billed, at, subagent) : undefined;
     if (
-      request?.usage.output === 0 &&
+      billed.type === 'assistant' &&
       typeof objectOf(objectOf(billed.message)?.usage)?.output_tokens === 'string'
     )
       this.countsAsText ??= line;

@@ -11,7 +11,14 @@ import { scriptOf } from './corpus-scripts.js';
 
 const POLICIES = ['filter', 'auto'];
 const TARGET = 0.02;
-const MODULES = ['cost/models', 'ledger/ledger', 'proxy/rewriter', 'proxy/server', 'proxy/upstream'];
+const MODULES = [
+  'cost/models',
+  'ledger/ledger',
+  'policy/index',
+  'proxy/rewriter',
+  'proxy/server',
+  'proxy/upstream',
+];
 
 /** The CLI reads the real clock, so its parts are bundled here. */
 async function loadProxy(folder) {
@@ -21,7 +28,11 @@ async function loadProxy(folder) {
   return createRequire(import.meta.url)(outfile);
 }
 
-async function compare(script, home, { Models, Ledger, Rewriter, startProxy, dispatcherFor }) {
+async function compare(
+  script,
+  home,
+  { Models, Ledger, PROXY_POLICIES, Rewriter, startProxy, dispatcherFor },
+) {
   const plain = await playOnMock(script, { keepBodies: false });
   const replayed = home.json(['replay', home.write(plain.records, 'run.txt')]);
   const rows = [];
@@ -33,7 +44,7 @@ async function compare(script, home, { Models, Ledger, Rewriter, startProxy, dis
       const rewriter = new Rewriter({
         ledger,
         models: new Models(),
-        policy,
+        policy: PROXY_POLICIES.find(({ id }) => id === policy),
         allowBound: true,
         offSwitch,
         now,

@@ -5,10 +5,10 @@ import { recover } from '../../lib/api/recover.ts';
 import { withFile } from '../../lib/base/lines.ts';
 import { Models } from '../../lib/cost/models.ts';
 import { callOnlyId } from '../../lib/engine/pointer.ts';
-import { asResumed } from '../../lib/fork/session.ts';
+import { asResumed, decide } from '../../lib/fork/session.ts';
 import { writeFork } from '../../lib/fork/write.ts';
 import { Ledger } from '../../lib/ledger/ledger.ts';
-import { decide } from '../../lib/policy/resume.ts';
+import { noObjection, pruner } from '../../lib/policy/pruner.ts';
 import { readOpenTranscript } from '../../lib/transcript/read.ts';
 import { selectRules } from '../../rules/index.ts';
 import { createApi } from '../mock-api/index.js';
@@ -32,9 +32,9 @@ function prune(path, selection) {
   return withFile(path, (file) => {
     const surroundings = { models: new Models(), ledger: new Ledger(`${box.root}/none.jsonl`), now: 0 };
     const session = asResumed(readOpenTranscript(file), 0, surroundings);
-    const { edits } = decide(session.layout, { selection, auto: false, maxBreakEven: 0, force: true });
-    const cut = new Set(edits.removed.map(({ result }) => result.call.id));
-    return { cut, fork: cut.size > 0 ? writeFork(file, session, edits, undefined) : undefined };
+    const { context } = decide(session, pruner(selection, noObjection));
+    const cut = new Set(context.cuts.map(({ result }) => result.call.id));
+    return { cut, fork: cut.size > 0 ? writeFork(file, session, context, undefined) : undefined };
   });
 }
 

@@ -46,14 +46,18 @@ test('once the cache is cold, it cuts everything eligible but what steers the wo
   expect([goneAt(0), goneAt(1)]).toEqual([10, -1]);
 });
 
-test('a warm cut waits for its anchor, and so reads its head from the cache', async () => {
+test('a warm cut waits for the spare breakpoint, and so reads its head from the cache', async () => {
   const { states, script, goneAt, netUsd } = await run([
     ...idle(30, { text: filler('talk') }),
     { calls: [page('a')] },
     ...idle(50),
   ]);
   const cutAt = goneAt(30);
-  expect(states.slice(cutAt - 2, cutAt + 1).map(({ anchor }) => anchor)).toEqual([null, 31, 31]);
+  expect(states.slice(cutAt - 2, cutAt + 1).map(({ spareBreakpoint }) => spareBreakpoint)).toEqual([
+    null,
+    31,
+    31,
+  ]);
   const { api } = await playOnMock(script, { rewrite: (body, step) => applyState(body, states[step]) });
   expect(api.requests[cutAt].usage.cache_creation_input_tokens).toBeLessThan(1000);
   expect(netUsd).toBeGreaterThan(0);
@@ -74,9 +78,9 @@ test('where thinking is bound, it waits for the open call to close, and drops on
   ];
   const bound = await run(steps, { model: 'claude-opus-5-6' });
   expect(bound.goneAt(0)).toBe(12);
-  expect(bound.states.at(-1).thinkingGone).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+  expect(bound.states.at(-1).thinkingDropped).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
 
   const older = await run(steps, { model: 'claude-opus-4-8' });
   expect(older.goneAt(0)).toBe(8);
-  expect(older.states.at(-1).thinkingGone).toEqual([]);
+  expect(older.states.at(-1).thinkingDropped).toEqual([]);
 });

@@ -16,7 +16,7 @@ test('a policy that cuts nothing nets exactly 0, on the bill that the mock charg
   fc.assert(
     fc.asyncProperty(scripts(), async (script) => {
       const { path, api } = await record(script);
-      const { netUsd, billUsd } = runPolicy(path, () => () => {});
+      const { netUsd, billUsd } = runPolicy(path, () => ({}));
       expect(netUsd).toBe(0);
       expect(billUsd).toBeCloseTo(api.billUsd(), 9);
     }),

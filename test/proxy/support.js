@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { Models } from '../../lib/cost/models.ts';
 import { Ledger } from '../../lib/ledger/ledger.ts';
+import { PROXY_POLICIES } from '../../lib/policy/index.ts';
 import { Rewriter } from '../../lib/proxy/rewriter.ts';
 import { blocksOf } from '../mock-api/blocks.js';
 import { createApi } from '../mock-api/index.js';
@@ -35,14 +36,9 @@ export function createFilter({ home = scratch(), clock = createClock(), ...optio
         now: clock.now,
         transcripts: ALL_RECORDED,
       };
-      filter.rewriter = new Rewriter({
-        ledger,
-        models: new Models(),
-        offSwitch,
-        ...defaults,
-        ...options,
-        ...changed,
-      });
+      const settings = { ledger, models: new Models(), offSwitch, ...defaults, ...options, ...changed };
+      const policy = PROXY_POLICIES.find(({ id }) => id === settings.policy);
+      filter.rewriter = new Rewriter({ ...settings, policy });
     },
     /** Undefined if the original goes. Then it counts as accepted at once. */
     rewrite(body, headers = { 'x-claude-code-session-id': SESSION }) {

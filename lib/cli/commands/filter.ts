@@ -4,6 +4,7 @@ import { EXIT, Failure } from '../../base/errors.ts';
 import { defaultLedgerPath, offSwitchPath } from '../../base/paths.ts';
 import { Ledger } from '../../ledger/ledger.ts';
 import { detachingWord, findDetour } from '../../proxy/detours.ts';
+import { FILTER, PROXY_POLICIES } from '../../policy/index.ts';
 import { Rewriter } from '../../proxy/rewriter.ts';
 import { startProxy } from '../../proxy/server.ts';
 import { chooseUpstream, clientVariables, DEFAULT_PORT, dispatcherFor } from '../../proxy/upstream.ts';
@@ -12,11 +13,14 @@ import { runChild } from '../child.ts';
 import { Notices } from '../filter-notices.ts';
 import { defineCommand, flag, ledger, prices, valued, type Arguments } from '../options.ts';
 import { outputFailure, print, warn } from '../output.ts';
-import { modelsFrom } from '../pricing.ts';
+import { modelsFrom } from '../../api/prices.ts';
 import * as values from '../values.ts';
 
 const options = {
-  policy: valued('filter, or auto to cut old results too (filter)', values.oneOf(['filter', 'auto'])),
+  policy: valued(
+    'filter, or auto to cut old results too (filter)',
+    values.oneOf(PROXY_POLICIES.map(({ id }) => id)),
+  ),
   allowBound: flag('Also act on models that bind thinking'),
   port: valued('The loopback port (8789; with a command, any)', values.port),
   upstream: valued("Where to relay (ANTHROPIC_BASE_URL, else Anthropic's API)", values.text),
@@ -63,7 +67,7 @@ async function serveUntilStopped(variables: Record<string, string>): Promise<num
 async function runFilter(options: Options, command: string[]): Promise<number> {
   if (process.env.WINNOW_FILTER !== '1') throw new Failure(NOT_OPTED_IN, EXIT.refused);
   const hasChild = command.length > 0;
-  const { allowBound, policy = 'filter', port = hasChild ? 0 : DEFAULT_PORT } = options;
+  const { allowBound, port = hasChild ? 0 : DEFAULT_PORT } = options;
   const upstream = chooseUpstream(options.upstream, process.env.ANTHROPIC_BASE_URL, port);
   const restart = restartCommand(options);
   refuseDetaching(command, restart);
@@ -75,6 +79,7 @@ async function runFilter(options: Options, command: string[]): Promise<number> {
   const notices = new Notices({ holdUntilEnd: hasChild, allowBound, restart });
   const { onBound, onMessage } = notices;
   const offSwitch = offSwitchPath();
+  const policy = PROXY_POLICIES.find(({ id }) => id === options.policy) ?? FILTER;
   const rewriter = new Rewriter({ ledger, models, policy, allowBound, offSwitch, now: Date.now, onBound });
   const proxy = await startProxy({ port, upstream, dispatcher, rewriter, onMessage, warn: notices.warn });
 

@@ -3,7 +3,6 @@ import { badUsage, codeOf, Failure } from '../../base/errors.ts';
 import { bytesOfMedia, saveImages, writePrivate } from '../../recall/images.ts';
 import { json as toJson, plain, plainLines, quoted, whole } from '../../report/format.ts';
 import { firstPage, renderRange } from '../../report/recall.ts';
-import { chosenSession } from '../inputs.ts';
 import { defineCommand, file, json, ledger, SESSION, valued, type Arguments } from '../options.ts';
 import { isCapturedWhole, print, warn, write } from '../output.ts';
 import { count, type Parse } from '../values.ts';
@@ -61,7 +60,7 @@ function printPage(text: string, command: string, { lines, offset = 0 }: Options
 }
 
 function run(options: Options, [session = '', pointer = '']: string[]): void {
-  const found = recoverPointer(session, pointer, { ledger: options.ledger, locate: chosenSession });
+  const found = recoverPointer(session, pointer, { ledger: options.ledger, onWarning: warn });
   const text = partOf(found.kind === 'range' ? `${renderRange(found, session)}\n` : found.text, options);
   if (options.out) return writeOut(options.out, text, found);
   if (options.json) return print(toJson({ ...found, text }));

@@ -1,15 +1,7 @@
-import { join } from 'node:path';
-import { badUsage, Failure } from '../../base/errors.ts';
-import { sumOf } from '../../base/lists.ts';
-import { Models } from '../../cost/models.ts';
-import { PRICES_AS_OF } from '../../cost/price-list.ts';
-import { compare } from '../../replay/comparison.ts';
-import { replayFiles } from '../../replay/run.ts';
+import { replay as replayHistory } from '../../api/replay.ts';
 import { replayPage } from '../../report/html/replay-page.ts';
 import { renderEvidence, renderSessions } from '../../report/replay-details.ts';
 import { renderReplay, type ReplayContext } from '../../report/replay.ts';
-import { verdictOf } from '../../report/verdict.ts';
-import { ledgerPath, transcriptsIn } from '../inputs.ts';
 import {
   defineCommand,
   flag,
@@ -23,10 +15,9 @@ import {
   valued,
   type Arguments,
 } from '../options.ts';
-import { report, warnAll } from '../output.ts';
+import { report, warn } from '../output.ts';
 import { checkPagePath, writePage } from '../page.ts';
-import { pricedModel, userPrices } from '../pricing.ts';
-import { startProgress } from '../progress.ts';
+import { progressBar } from '../progress.ts';
 import * as values from '../values.ts';
 
 const options = {
@@ -46,7 +37,7 @@ const options = {
 
 type Options = Arguments<typeof options>;
 
-function lensOf({ asModel, ttl, since, until, project }: Options): string[] {
+function whatIfsOf({ asModel, ttl, since, until, project }: Options): string[] {
   const time = (ms: number): string => `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   return [
     asModel && `as ${asModel}`,
@@ -58,50 +49,23 @@ function lensOf({ asModel, ttl, since, until, project }: Options): string[] {
 }
 
 async function runReplay(options: Options, paths: string[]): Promise<void> {
-  const { asModel, ttl, since, until, project, explain } = options;
-  const prices = userPrices(options);
-  if (asModel !== undefined) pricedModel(new Models(prices), asModel, '--as-model');
-  if (since !== undefined && until !== undefined && since >= until)
-    throw badUsage('--since must be before --until');
   checkPagePath(options.html);
-  const settings = { prices, ledger: ledgerPath(options), asModel, ttl, since, until, project, explain };
-  const found = transcriptsIn(paths);
-
-  const progress = await startProgress(sumOf(found.files, ({ bytes }) => bytes));
-  const { tally, problems } = await replayFiles(found.files, settings, {
-    workers: options.workers,
-    workerFile: join(import.meta.dirname, 'worker.cjs'),
-    onProgress: progress.update,
-  }).finally(progress.stop);
-
-  const unreadable = [...found.problems, ...problems];
-  if (problems.length === found.files.length) {
-    throw new Failure(
-      problems[0]! + (problems.length > 1 ? ` (nor could ${problems.length - 1} more be read)` : ''),
-    );
-  }
-  warnAll([...unreadable, ...tally.warnings]);
-  const comparison = compare(tally);
+  const progress = await progressBar();
+  const settings = { ...options, onWarning: warn, onProgress: progress.update };
+  const comparison = await replayHistory(paths, settings).finally(progress.stop);
+  const { evidence = [], unreadable } = comparison;
   const context: ReplayContext = {
-    lens: lensOf(options),
-    asModel: asModel !== undefined,
+    whatIfs: whatIfsOf(options),
+    asModel: options.asModel !== undefined,
     unreadable: unreadable.length,
   };
-  if (options.html !== undefined) writePage(options.html, replayPage(comparison, context, tally.evidence));
-  const data = {
-    ...comparison,
-    pricesAsOf: PRICES_AS_OF,
-    verdict: verdictOf(comparison, context.asModel),
-    unreadable,
-    warnings: tally.warnings,
-    evidence: explain ? tally.evidence : undefined,
-  };
-  report(options.json, data, () => {
+  if (options.html !== undefined) writePage(options.html, replayPage(comparison, context, evidence));
+  report(options.json, comparison, () => {
     if (comparison.requests === 0)
-      return ['No billed requests were found', ...context.lens].join(' ').concat('.');
+      return ['No billed requests were found', ...context.whatIfs].join(' ').concat('.');
     const details = [
       options.sessions && renderSessions(comparison),
-      explain && renderEvidence(comparison, tally.evidence),
+      options.explain && renderEvidence(comparison, evidence),
     ];
     return renderReplay(
       comparison,

@@ -3,9 +3,8 @@ import { badUsage } from '../../base/errors.ts';
 import { quoted } from '../../report/format.ts';
 import { renderSearch } from '../../report/recall.ts';
 import { ENTRY_KINDS } from '../../transcript/entries.ts';
-import { chosenSession, ledgerPath } from '../inputs.ts';
 import { defineCommand, flag, json, ledger, listed, SESSION, valued } from '../options.ts';
-import { report } from '../output.ts';
+import { report, warn } from '../output.ts';
 import * as values from '../values.ts';
 
 const TEXT_KINDS = ENTRY_KINDS.filter((kind) => kind !== 'image');
@@ -32,8 +31,8 @@ export const search = defineCommand({
       limit,
       skip,
       all,
-      ledger: ledgerPath(options),
-      locate: chosenSession,
+      ledger: options.ledger,
+      onWarning: warn,
     });
     const again = [
       `winnow search ${quoted(session!)}`,

@@ -1,5 +1,5 @@
 import type { Comparison, SessionRow } from '../../replay/comparison.ts';
-import type { Evidence } from '../../replay/sheet.ts';
+import type { Evidence } from '../../replay/rows.ts';
 import { clipped, counted, percent, range, short, shortId, signedPercent, usd, whole } from '../format.ts';
 import type { ReplayContext } from '../replay.ts';
 import { EVIDENCE_NOTE, SPEND_NAMES, verdictOf } from '../verdict.ts';
@@ -91,7 +91,7 @@ export function replayPage(
     tag(
       'p',
       [
-        `A simulation over recorded sessions, ${['at list prices', ...context.lens].join(', ')}.`,
+        `A simulation over recorded sessions, ${['at list prices', ...context.whatIfs].join(', ')}.`,
         ...omitted,
       ].join(' '),
       ' class="note"',

@@ -1,0 +1,88 @@
+// What the package exports. docs/library.md describes it. A script's options are checked here, as the command
+// line checks its own.
+
+import * as v from 'valibot';
+import { RULE_NAMES, TIERS } from '../../rules/index.ts';
+import { badUsage } from '../base/errors.ts';
+import { breakeven as breakevenUnchecked, type BreakEvenOptions } from './breakeven.ts';
+import { prune as pruneUnchecked, type PruneOptions } from './prune.ts';
+import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from './replay.ts';
+import type { BreakEvenReport } from '../report/arithmetic.ts';
+import type { PruneReport } from '../report/prune.ts';
+
+export { Failure } from '../base/errors.ts';
+export { recover, type Recovered, type RecoverOptions } from './recover.ts';
+export { search, type SearchOptions, type SearchResult } from './search.ts';
+export type { BreakEvenOptions, BreakEvenReport, PruneOptions, PruneReport, ReplayOptions, ReplayReport };
+
+const number = v.pipe(v.number(), v.finite(), v.minValue(0));
+const positive = v.pipe(number, v.gtValue(0));
+const count = v.pipe(number, v.integer());
+const proportion = v.pipe(number, v.maxValue(1));
+const text = v.pipe(v.string(), v.nonEmpty());
+const ttl = v.picklist(['5m', '1h']);
+const rules = v.array(v.picklist(RULE_NAMES));
+
+const COMMON = { prices: text, ledger: text, onWarning: v.function() };
+const FORK = { ...COMMON, dryRun: v.boolean(), allowRunning: v.boolean(), out: text };
+
+/** A misspelt option is an error: `dryrun` must not write a fork. */
+function check(options: unknown, optional: v.ObjectEntries, required: v.ObjectEntries = {}): void {
+  const schema = v.strictObject({ ...v.partial(v.object(optional)).entries, ...required });
+  const [issue] = v.safeParse(schema, options).issues ?? [];
+  if (issue) throw badUsage(`the option "${v.getDotPath(issue) ?? 'options'}" is wrong: ${issue.message}`);
+}
+
+export function prune(session: string, options: PruneOptions = {}): PruneReport {
+  check(options, {
+    ...FORK,
+    tier: v.picklist(TIERS),
+    policy: v.literal('auto'),
+    free: v.union([v.strictObject({ share: proportion }), v.strictObject({ tokens: positive })]),
+    rule: rules,
+    noRule: rules,
+    age: count,
+    keepLast: count,
+    minBytes: count,
+    maxBreakEven: number,
+    force: v.boolean(),
+    explain: v.boolean(),
+  });
+  return pruneUnchecked(session, options);
+}
+
+export async function replay(
+  paths: string | readonly string[] = [],
+  options: ReplayOptions = {},
+): Promise<ReplayReport> {
+  check(options, {
+    ...COMMON,
+    since: number,
+    until: number,
+    project: text,
+    asModel: text,
+    ttl,
+    explain: v.boolean(),
+    workers: v.pipe(count, v.minValue(1)),
+    onProgress: v.function(),
+  });
+  return replayUnchecked([paths].flat(), options);
+}
+
+export function breakeven(options: BreakEvenOptions): BreakEvenReport {
+  check(
+    options,
+    {
+      prices: text,
+      ttl,
+      model: text,
+      alpha: positive,
+      beta: positive,
+      hitRate: proportion,
+      cold: v.boolean(),
+      turns: count,
+    },
+    { S: positive, D: positive },
+  );
+  return breakevenUnchecked(options);
+}
