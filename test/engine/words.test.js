@@ -94,6 +94,6 @@ test('a word is still traced to its result after many other words', () => {
   const prompt = blockOf(Array.from({ length: 500 }, (_, index) => `other_name${index}`).join(' '));
   const turns = [{ input: [output, prompt], results, reply: [blockOf('Use total_price')] }];
   expect(new WordUses({ turns, results, words }).needs(Float64Array.of(0))).toMatchObject([
-    { turn: 0, result: 0 },
+    { turn: 0, holder: 0 },
   ]);
 });

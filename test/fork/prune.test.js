@@ -170,7 +170,7 @@ describe('what is cut', () => {
 
   test('--free says when it falls short', async () => {
     await session();
-    expect(box.run(['prune', ID, '--free', '90%']).stdout).toMatch(/That is all that may go/);
+    expect(box.run(['prune', ID, '--free', '90%']).stdout).toMatch(/asked for 90% .* but only 50%/);
   });
 
   test('with nothing to prune, it says what auto would free', async () => {
