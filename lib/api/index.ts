@@ -4,15 +4,18 @@
 import * as v from 'valibot';
 import { RULE_NAMES, TIERS } from '../../rules/index.ts';
 import { badUsage } from '../base/errors.ts';
+import { ENTRY_KINDS } from '../transcript/entries.ts';
 import { breakeven as breakevenUnchecked, type BreakEvenOptions } from './breakeven.ts';
+import { forks as forksUnchecked, type ForksOptions, type ForksResult } from './forks.ts';
 import { prune as pruneUnchecked, type PruneOptions } from './prune.ts';
+import { recover as recoverUnchecked, type Recovered, type RecoverOptions } from './recover.ts';
 import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from './replay.ts';
+import { search as searchUnchecked, type SearchOptions, type SearchResult } from './search.ts';
 import type { BreakEvenReport } from '../report/arithmetic.ts';
 import type { PruneReport } from '../report/prune.ts';
 
 export { Failure } from '../base/errors.ts';
-export { recover, type Recovered, type RecoverOptions } from './recover.ts';
-export { search, type SearchOptions, type SearchResult } from './search.ts';
+export type { ForksOptions, ForksResult, Recovered, RecoverOptions, SearchOptions, SearchResult };
 export type { BreakEvenOptions, BreakEvenReport, PruneOptions, PruneReport, ReplayOptions, ReplayReport };
 
 const number = v.pipe(v.number(), v.finite(), v.minValue(0));
@@ -23,7 +26,8 @@ const text = v.pipe(v.string(), v.nonEmpty());
 const ttl = v.picklist(['5m', '1h']);
 const rules = v.array(v.picklist(RULE_NAMES));
 
-const COMMON = { prices: text, ledger: text, onWarning: v.function() };
+const LOOK_BACK = { ledger: text, onWarning: v.function() };
+const COMMON = { ...LOOK_BACK, prices: text };
 const FORK = { ...COMMON, dryRun: v.boolean(), allowRunning: v.boolean(), out: text };
 
 /** A misspelt option is an error: `dryrun` must not write a fork. */
@@ -49,6 +53,22 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
     explain: v.boolean(),
   });
   return pruneUnchecked(session, options);
+}
+
+export function search(session: string, words: string, options: SearchOptions = {}): SearchResult {
+  const kinds = v.array(v.picklist(ENTRY_KINDS));
+  check(options, { ...LOOK_BACK, kinds, limit: count, skip: count, all: v.boolean() });
+  return searchUnchecked(session, words, options);
+}
+
+export function recover(session: string, pointer: string, options: RecoverOptions = {}): Recovered {
+  check(options, LOOK_BACK);
+  return recoverUnchecked(session, pointer, options);
+}
+
+export function forks(options: ForksOptions = {}): ForksResult {
+  check(options, { project: text, clean: v.boolean(), dryRun: v.boolean(), onWarning: v.function() });
+  return forksUnchecked(options);
 }
 
 export async function replay(

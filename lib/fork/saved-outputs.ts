@@ -21,8 +21,7 @@ const NOTICE = /(saved to:? )[^\n]*?[\\/]tool-results[\\/](\w(?:[\w.-]*\w)?)/g;
 
 const mentionsFolder = (line: Buffer): boolean => line.includes(FOLDER);
 
-export const savedOutputsFolder = (forkFolder: string, forkId: string): string =>
-  join(forkFolder, forkId, FOLDER);
+export { savedOutputsFolder } from '../transcript/results.ts';
 
 /** By name, the saved outputs that a transcript mentions. Only its own project is searched, whatever path it gives. */
 export function savedOutputsOf(source: OpenFile, sessionId: string): Map<string, string> {

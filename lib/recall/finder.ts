@@ -11,12 +11,12 @@ import { shellFactsOf } from '../engine/shell-call.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
 import { recordsOf } from '../transcript/records.ts';
-import { FORK_MARK } from '../transcript/stored.ts';
+import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
 import { Context, CONTEXT_SIEVE } from './context.ts';
 import { callInBrief } from './describe.ts';
 import { entryBefore, type Located } from './lookup.ts';
 import type { Fit, Query } from './query.ts';
-import { sourceNamedBy, type Source } from './sources.ts';
+import type { Source } from './sources.ts';
 
 const CALL_LENGTH = 80;
 const MARKERS = { pattern: new RegExp(`${CONTEXT_SIEVE.pattern.source}|${FORK_MARK}"`, 'g') };

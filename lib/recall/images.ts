@@ -2,10 +2,11 @@
 
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { projectsFolder } from '../base/paths.ts';
 import type { Media } from '../transcript/entries.ts';
-import { savedOutputsFolder } from './sources.ts';
+import { idOf } from '../transcript/locate.ts';
+import { savedOutputsFolder } from '../transcript/results.ts';
 
 const EXTENSION = /^(?:image|application)\/(png|jpeg|gif|webp|pdf)$/;
 
@@ -22,7 +23,9 @@ export const bytesOfMedia = ({ base64 }: Media): Buffer => Buffer.from(base64, '
 export function saveImages(transcript: string, pointer: string, media: readonly Media[]): string[] {
   if (media.length === 0) return [];
   const isClients = transcript.startsWith(projectsFolder() + sep);
-  const folder = isClients ? savedOutputsFolder(transcript) : mkdtempSync(join(tmpdir(), 'winnow-'));
+  const folder = isClients
+    ? savedOutputsFolder(dirname(transcript), idOf(transcript))
+    : mkdtempSync(join(tmpdir(), 'winnow-'));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return media.map((item, index) => {
     const path = join(

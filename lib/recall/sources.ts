@@ -2,15 +2,15 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { objectOf, stringOf, type Json } from '../base/json.ts';
+import type { Json } from '../base/json.ts';
 import { withFile } from '../base/lines.ts';
 import { currentProjectFolder, isSafeId } from '../base/paths.ts';
 import { literally, sift } from '../base/sieve.ts';
 import { entriesOf } from '../transcript/entries.ts';
 import { idOf, projectFolders, sessionsIn, UnknownSession } from '../transcript/locate.ts';
 import { recordsOf } from '../transcript/records.ts';
-import { looseAgentFiles, subagentFiles } from '../transcript/results.ts';
-import { FORK_MARK } from '../transcript/stored.ts';
+import { looseAgentFiles, savedOutputsFolder, subagentFiles } from '../transcript/results.ts';
+import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
 
 const SAVED_TEXT = /\.(?:txt|json|md|log)$/;
 const WHOLE_ID = /^[\da-f]{8}-[\da-f-]{27}$/i;
@@ -21,10 +21,6 @@ export interface Source {
   path: string;
   isOwn: (record: Json) => boolean;
 }
-
-/** The session that a fork's mark says it was made from. */
-export const sourceNamedBy = (record: Json): string | undefined =>
-  record.type === FORK_MARK ? stringOf(objectOf(record.winnow)?.source) : undefined;
 
 /** The records on the lines that hold this text, newest first. */
 export const recordsMentioning = (path: string, pattern: string): Json[] =>
@@ -64,7 +60,7 @@ export function transcriptFor(session: string, locate: Locate): string {
   }
 }
 
-/** A fork has no copy of the files beside its source, so those of its ancestors count too. */
+/** A fork has no copy of its source's subagents, so the files beside its ancestors count too. */
 const family = (path: string, ancestors: readonly string[]): string[] => [
   ...new Set([path, ...ancestors.filter(isSafeId).map((id) => join(dirname(path), `${id}.jsonl`))]),
 ];
@@ -80,12 +76,10 @@ export function subagentSources(path: string, ancestors: readonly string[]): Sou
   ];
 }
 
-export const savedOutputsFolder = (path: string): string => join(dirname(path), idOf(path), 'tool-results');
-
 /** Outputs too large to send, of which the model saw only a preview. */
 export const savedOutputs = (path: string, ancestors: readonly string[]): string[] =>
   family(path, ancestors)
-    .map(savedOutputsFolder)
+    .map((session) => savedOutputsFolder(dirname(session), idOf(session)))
     .filter((folder) => existsSync(folder))
     .flatMap((folder) =>
       readdirSync(folder, { withFileTypes: true })

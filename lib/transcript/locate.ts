@@ -69,7 +69,8 @@ function namesIn(folder: string): string[] {
   }
 }
 
-export const newestFirst = (a: Found, b: Found): number => b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1);
+export const newestFirst = (a: Found, b: Found): number =>
+  b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1);
 
 export const isSubagentName = (name: string): boolean => name.startsWith('agent-');
 
@@ -95,10 +96,11 @@ export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
 }
 
 /** The working directory that a session began in. */
-function startedIn(path: string): unknown {
+export function startedIn(path: string): string | undefined {
   return withFile(path, (file) => {
     for (const line of linesOf(file))
-      for (const { record } of recordsOf(path, line) ?? []) if (record.cwd) return record.cwd;
+      for (const { record } of recordsOf(path, line) ?? [])
+        if (typeof record.cwd === 'string') return record.cwd;
     return undefined;
   });
 }

@@ -80,3 +80,7 @@ export const subagentFiles = (path: string): string[] =>
 
 /** Some 2.0 clients wrote subagents beside the sessions. Only their records tell whose they are. */
 export const looseAgentFiles = (path: string): string[] => transcriptsIn(dirname(path), false, 'agent-');
+
+/** Where the client saves a session's outputs that are too large to send. */
+export const savedOutputsFolder = (projectFolder: string, sessionId: string): string =>
+  join(projectFolder, sessionId, 'tool-results');

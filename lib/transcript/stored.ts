@@ -1,7 +1,7 @@
 // What a fork keeps for winnow, under keys that the client ignores. docs/formats.md describes it.
 
 import { Failure } from '../base/errors.ts';
-import { countOf, objectOf, type Json } from '../base/json.ts';
+import { countOf, objectOf, stringOf, type Json } from '../base/json.ts';
 
 export const FORK_VERSION = 1;
 export const FORK_MARK = 'winnow-fork';
@@ -26,3 +26,7 @@ export function storedIn(record: Json): Stored | undefined {
   }
   return stored as Stored | undefined;
 }
+
+/** The session that a fork's mark says it was made from. */
+export const sourceNamedBy = (record: Json): string | undefined =>
+  record.type === FORK_MARK ? stringOf(objectOf(record.winnow)?.source) : undefined;
