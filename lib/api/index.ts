@@ -10,8 +10,9 @@ import { forks as forksUnchecked, type ForksOptions, type ForksResult } from './
 import { prune as pruneUnchecked, type PruneOptions } from './prune.ts';
 import { recover as recoverUnchecked, type Recovered, type RecoverOptions } from './recover.ts';
 import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from './replay.ts';
-import { search as searchUnchecked, type SearchOptions, type SearchResult } from './search.ts';
+import { search as searchUnchecked, type SearchOptions } from './search.ts';
 import type { BreakEvenReport } from '../report/arithmetic.ts';
+import type { SearchResult } from '../report/recall.ts';
 import type { PruneReport } from '../report/prune.ts';
 
 export { Failure } from '../base/errors.ts';

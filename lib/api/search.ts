@@ -5,6 +5,7 @@ import { Ledger } from '../ledger/ledger.ts';
 import { Finder, type Match } from '../recall/finder.ts';
 import { Query } from '../recall/query.ts';
 import { savedOutputs, subagentSources, transcriptFor } from '../recall/sources.ts';
+import type { SearchResult } from '../report/recall.ts';
 import type { EntryKind } from '../transcript/entries.ts';
 import { chosenSession, ledgerPath, type CommonOptions } from './inputs.ts';
 
@@ -20,19 +21,6 @@ export interface SearchOptions extends Omit<CommonOptions, 'prices'> {
   skip?: number;
   /** Also search what is still in the context. */
   all?: boolean;
-}
-
-export interface SearchResult {
-  /** Newest first, and those of subagents last. */
-  matches: Match[];
-  /** False where the words were nowhere together, so that the matches only have them all. */
-  isPhrase: boolean;
-  /** Matches after these. */
-  more: number;
-  /** Matches that were left out because they are still in the context. */
-  inContext: number;
-  /** False where counting stopped early, so that the two counts are lower bounds. */
-  countedAll: boolean;
 }
 
 const byRelevance = (a: Match, b: Match): number =>

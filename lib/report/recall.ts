@@ -1,6 +1,5 @@
 // What `search` and `recover` print. A model reads it, so it is short, unwrapped, and ends in the next command.
 
-import type { SearchResult } from '../api/search.ts';
 import type { Match } from '../recall/finder.ts';
 import type { Listed, Page } from '../recall/range.ts';
 import { counted, plain, quoted, short, whole } from './format.ts';
@@ -10,6 +9,19 @@ export const PAGE_CHARACTERS = 24_000;
 /** How much of a long text is shown before a match. */
 const LEAD_CHARACTERS = 2000;
 const SMALL_BYTES = 300;
+
+export interface SearchResult {
+  /** Newest first, and those of subagents last. */
+  matches: Match[];
+  /** False where the words were nowhere together, so that the matches only have them all. */
+  isPhrase: boolean;
+  /** Matches after these. */
+  more: number;
+  /** Matches that were left out because they are still in the context. */
+  inContext: number;
+  /** False where counting stopped early, so that the two counts are lower bounds. */
+  countedAll: boolean;
+}
 
 const oneLine = (text: string): string => plain(text.replace(/\s+/g, ' ').trim());
 

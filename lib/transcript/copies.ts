@@ -1,6 +1,7 @@
 // A plugin's compaction writes the records that it keeps a second time, under new uuids. This tells them from
 // new records, and finds what each is a copy of.
 
+import type { Json } from '../base/json.ts';
 import { ensure } from '../base/lists.ts';
 import type { Block } from '../engine/conversation.ts';
 import type { Node } from './tree.ts';
@@ -34,13 +35,13 @@ export class Copies {
     this.earlier = earlier;
   }
 
-  mayBeCopy(node: Node): boolean {
-    return node.at < this.boundary.at;
+  /** The client marks most copies. The others show by their age. */
+  mayBeCopy(node: Node, record: Json): boolean {
+    return record.copyOf !== undefined || node.at < this.boundary.at;
   }
 
   /** For each of the node's blocks, the block that it repeats, if there is one. */
   originalsOf(node: Node): (Block | undefined)[] {
-    if (!this.mayBeCopy(node)) return [];
     return node.blocks.map((block) => this.indexed().unclaimed.get(keyOf(block, node.at))?.shift());
   }
 

@@ -177,15 +177,16 @@ export class Thread {
     record: Json,
     { boundary, copies }: NonNullable<Thread['fresh']>,
   ): void {
-    if (node.role === 'reply' && !copies.mayBeCopy(node) && !isFromPlugin(record)) {
+    const mayBeCopy = copies.mayBeCopy(node, record);
+    if (node.role === 'reply' && !mayBeCopy && !isFromPlugin(record)) {
       this.fresh = undefined;
       return;
     }
-    const originals = copies.originalsOf(node);
+    const originals = mayBeCopy ? copies.originalsOf(node) : [];
     for (const [index, block] of node.blocks.entries()) {
       const original = originals[index];
       if (original) this.originals.set(block, this.originals.get(original) ?? original);
-      const mayBeAltered = isFromPlugin(record) || copies.mayBeCopy(node);
+      const mayBeAltered = isFromPlugin(record) || mayBeCopy;
       if (original || (mayBeAltered && copies.isAltered(block))) this.repeated.add(node);
     }
     if (node.role === 'reply' && isFromPlugin(record)) this.repeated.add(node);

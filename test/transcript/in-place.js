@@ -37,7 +37,7 @@ export class Session {
   use(ids, output = (id) => `output of ${id}`) {
     const billed = this.billed(ids[0]);
     for (const id of ids) this.add(call(id, this.leaf, billed));
-    for (const id of ids) this.add(result(id, output(id)));
+    for (const id of ids) this.add(result(id, output(id), { sourceToolAssistantUUID: id }));
     return this;
   }
 
@@ -49,7 +49,12 @@ export class Session {
       const copy = structuredClone(this.records.find((other) => other.uuid === uuid));
       if (copy.message?.usage) copy.message.usage = { input_tokens: 0, output_tokens: 0, iterations: [] };
       const isResult = copy.message?.content[0].type === 'tool_result';
-      this.write({ ...copy, uuid: `${uuid}'`, parentUuid: isResult ? copy.parentUuid : this.leaf });
+      this.write({
+        ...copy,
+        uuid: `${uuid}'`,
+        copyOf: uuid,
+        parentUuid: isResult ? copy.parentUuid : this.leaf,
+      });
     }
     return this;
   }

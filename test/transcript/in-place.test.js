@@ -80,3 +80,17 @@ test("another plugin's edit is in the context, and the original in the whole tim
   expect(outline(wholeTimeline(current))).toBe('u > a | ra > b | rb > z');
   expect(current.compaction.by).toBe('plugin');
 });
+
+test.each([
+  ['by their age alone', (record) => delete record.copyOf],
+  [
+    'by their mark, after the clock was set back',
+    (record) => record.subtype && (record.timestamp = '2020-01-01T00:00:00Z'),
+  ],
+])('copies are known %s', (_, change) => {
+  const session = foldedTwice();
+  session.records.forEach(change);
+  expect(outline(wholeTimeline(read(session).current))).toBe(
+    outline(wholeTimeline(read(foldedTwice()).current)),
+  );
+});
