@@ -83,6 +83,10 @@ export class Words {
     return handle < 0 ? 0 : this.hashes[handle]!;
   }
 
+  of(handle: number): Int32Array {
+    return this.hashes.subarray(handle + 1, handle + 1 + this.countOf(handle));
+  }
+
   /** Notes the distinctive things in the texts, and returns a handle on them. */
   scan(texts: readonly string[]): number {
     const handle = this.used;

@@ -2,6 +2,7 @@
 
 import { auto, AUTO_SELECTION, autoAtPrompts } from './auto.ts';
 import { masking, selfGc } from './baselines.ts';
+import { folding, summarising, type CompactionPolicy } from './compaction.ts';
 import { filter } from './filter.ts';
 import { combined, type Policy } from './policy.ts';
 import { pruner, tierSelection } from './pruner.ts';
@@ -11,26 +12,38 @@ export interface PolicyEntry {
   id: string;
   /** What it does, in a sentence for users. */
   description: string;
-  policy: Policy;
-  /** The options of each command that runs it. A published baseline has none. */
-  runWith: { filter?: string; prune?: string };
+  /**
+   * How to run it: the options of `winnow filter`, `winnow prune` or `winnow plugin install`, or a line for the
+   * client's settings.json. A published baseline has none.
+   */
+  runWith: { filter?: string; prune?: string; plugin?: string; setting?: string };
 }
 
-export const FILTER: PolicyEntry = {
+/** A policy that cuts tool results. */
+export interface CutEntry extends PolicyEntry {
+  policy: Policy;
+}
+
+/** A policy that starts the context afresh. */
+export interface CompactionEntry extends PolicyEntry {
+  compaction: CompactionPolicy;
+}
+
+export const FILTER: CutEntry = {
   id: 'filter',
   description: 'A proxy cuts listings, searches and passing test runs once the model has seen them.',
   policy: filter,
   runWith: { filter: '' },
 };
 
-export const AUTO: PolicyEntry = {
+export const AUTO: CutEntry = {
   id: 'auto',
   description: 'The proxy also cuts other low-risk results, and old results when that pays.',
   policy: auto,
   runWith: { filter: '--policy auto' },
 };
 
-export const DEFAULT_PRUNE: PolicyEntry = {
+export const DEFAULT_PRUNE: CutEntry = {
   id: 'prune-CB',
   description: 'On resuming, also cuts superseded reads and the output of commands that only looked.',
   policy: pruner(tierSelection('CB')),
@@ -38,9 +51,9 @@ export const DEFAULT_PRUNE: PolicyEntry = {
 };
 
 /** What `winnow filter --policy` chooses from. */
-export const PROXY_POLICIES: readonly PolicyEntry[] = [FILTER, AUTO];
+export const PROXY_POLICIES: readonly CutEntry[] = [FILTER, AUTO];
 
-export const POLICIES: readonly PolicyEntry[] = [
+export const CUT_POLICIES: readonly CutEntry[] = [
   FILTER,
   {
     id: 'prune-C',
@@ -81,3 +94,31 @@ export const POLICIES: readonly PolicyEntry[] = [
     runWith: {},
   },
 ];
+
+export const FOLD: CompactionEntry = {
+  id: 'fold',
+  description: 'The plugin folds old turns into a short log at your prompts, when that pays.',
+  compaction: folding('pays'),
+  runWith: { plugin: '' },
+};
+
+const clientSummary = (thousands: number): CompactionEntry => ({
+  id: `compact-${thousands}k`,
+  description: `Claude Code's own summary, with its window set to ${thousands}k tokens.`,
+  compaction: summarising(1000 * thousands),
+  runWith: { setting: `"autoCompactWindow": ${1000 * thousands}` },
+});
+
+export const COMPACTION_POLICIES: readonly CompactionEntry[] = [
+  FOLD,
+  {
+    id: 'fold-cold',
+    description: 'The plugin folds only after a break, when the cache has expired anyway.',
+    compaction: folding('cold'),
+    runWith: { plugin: '--fold cold' },
+  },
+  clientSummary(200),
+  clientSummary(300),
+];
+
+export const POLICIES: readonly (CutEntry | CompactionEntry)[] = [...CUT_POLICIES, ...COMPACTION_POLICIES];

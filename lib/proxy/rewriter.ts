@@ -12,7 +12,7 @@ import type { Models } from '../cost/models.ts';
 import { NEVER, type Result } from '../engine/conversation.ts';
 import { conversationKey, entryFor, type Entry, type Identity, type LedgerEvent } from '../ledger/entry.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { FILTER, type PolicyEntry } from '../policy/index.ts';
+import { FILTER, type CutEntry } from '../policy/index.ts';
 import { NO_EDITS } from '../policy/policy.ts';
 import { lastResponseAt } from '../transcript/tail.ts';
 import { readBody, type Body } from './body.ts';
@@ -27,7 +27,7 @@ import { Transcripts } from './transcripts.ts';
 export interface RewriterOptions {
   ledger: Ledger;
   models: Models;
-  policy: PolicyEntry;
+  policy: CutEntry;
   allowBound: boolean;
   offSwitch: string;
   now: () => number;

@@ -18,7 +18,7 @@ export function missedTokens(usage: Usage, previous: Usage | undefined): number 
 }
 
 /** The same tokens, with `read` of the cached ones read and the rest written at this TTL. */
-function rebilled(usage: Usage, ttl: Ttl, read: number): Usage {
+export function rebilled(usage: Usage, ttl: Ttl, read: number): Usage {
   const written = cachedTokens(usage) - read;
   const write5m = ttl === '5m' ? written : 0;
   return { ...usage, write5m, write1h: written - write5m, read };

@@ -3,7 +3,7 @@
 import { netTokens, resultTokens, type Measured } from '../context/measure.ts';
 import type { Block } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
-import { DEFAULT_PRUNE, type PolicyEntry } from '../policy/index.ts';
+import { DEFAULT_PRUNE, type CutEntry } from '../policy/index.ts';
 import type { Baseline } from './baseline.ts';
 import { refetchUsd } from './refetch.ts';
 import { countForRule, effectIn, type RequestRow } from './rows.ts';
@@ -87,7 +87,7 @@ function addWeighedCuts({ rows }: BilledWindow, { weighed }: Simulation): void {
 /** Simulates a policy on one window. `earlier` are its cuts in the window before. Returns its cuts in this one. */
 export function addCutEffects(
   window: BilledWindow,
-  entry: PolicyEntry,
+  entry: CutEntry,
   earlier: readonly Cut[],
 ): readonly Cut[] {
   const { measured, baseline, rows } = window;

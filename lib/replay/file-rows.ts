@@ -1,16 +1,21 @@
 // One transcript to its rows.
 
-import { dirname, join } from 'node:path';
-import { measure } from '../context/measure.ts';
+import { basename, dirname, join } from 'node:path';
+import { FoldSizes } from '../context/folding.ts';
+import { measure, type Measured } from '../context/measure.ts';
 import type { WhatIf } from '../context/terms.ts';
-import { isBilled, type Request } from '../engine/conversation.ts';
+import type { Usage } from '../cost/usage.ts';
+import { isBilled, type Conversation, type Request } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
-import { POLICIES } from '../policy/index.ts';
+import { wholeTimeline, windowsUpTo } from '../engine/timeline.ts';
+import { COMPACTION_POLICIES, CUT_POLICIES } from '../policy/index.ts';
 import { idOf, sessionIdOf } from '../transcript/locate.ts';
 import type { Transcript } from '../transcript/read.ts';
 import { baselineOf } from './baseline.ts';
 import { billedRows, unsimulatedRow } from './bill-rows.ts';
-import { addCutEffects } from './cut-rows.ts';
+import { addCompactionEffects } from './compaction-rows.ts';
+import { addCutEffects, type BilledWindow } from './cut-rows.ts';
+import { underDefaultWindow } from './default-window.ts';
 import type { FileRows, RequestRow } from './rows.ts';
 
 function sessionOf(transcript: Transcript): string {
@@ -21,28 +26,54 @@ function sessionOf(transcript: Transcript): string {
   );
 }
 
+/** The rows of the thread that ends in this window. */
+function threadRows(last: Conversation, session: string, whatIf: WhatIf): RequestRow[] {
+  const billed = new Map<Request | undefined, { row: RequestRow; usage: Usage }>();
+  let cuts: (readonly Cut[])[] = [];
+  let measured: Measured | undefined;
+  for (const window of windowsUpTo(last).filter(isBilled)) {
+    const billedWindow = billWindow(window, whatIf);
+    const { baseline, rows } = billedWindow;
+    cuts = CUT_POLICIES.map((entry, index) => addCutEffects(billedWindow, entry, cuts[index] ?? []));
+    for (const [turn, row] of rows.entries())
+      if (row) billed.set(window.turns[turn]!.request, { row, usage: baseline[turn]! });
+    measured = billedWindow.measured;
+  }
+  if (!measured) return [];
+
+  if (last.previous) measured = measure(wholeTimeline(last), whatIf);
+  const byTurn = measured.conversation.turns.map(({ request }) => billed.get(request));
+  addCompactionEffects(
+    { measured, sizes: new FoldSizes(measured), baseline: byTurn.map((each) => each?.usage), session },
+    byTurn.map((each) => each?.row),
+    COMPACTION_POLICIES,
+  );
+  return [...billed.values()].map(({ row }) => row);
+}
+
+function billWindow(window: Conversation, whatIf: WhatIf): BilledWindow {
+  const measured = measure(window, whatIf);
+  const baseline = baselineOf(measured, whatIf);
+  return { measured, baseline, rows: billedRows(measured, baseline, whatIf) };
+}
+
+/** The transcript has to be read with its words and quotes. */
 export function rowsOf(transcript: Transcript, whatIf: WhatIf): FileRows {
   const { path, conversations, requests, title, cwd, isFork, isAudit, warnings } = transcript;
-  const simulated = new Map<Request, RequestRow>();
-  let cuts: (readonly Cut[])[] = [];
-  for (const conversation of conversations.filter(isBilled)) {
-    const measured = measure(conversation, whatIf);
-    const baseline = baselineOf(measured, whatIf);
-    const rows = billedRows(measured, baseline, whatIf);
-    cuts = POLICIES.map((entry, index) =>
-      addCutEffects({ measured, baseline, rows }, entry, cuts[index] ?? []),
-    );
-    for (const [turn, row] of rows.entries()) if (row) simulated.set(conversation.turns[turn]!.request!, row);
-  }
-  const others = requests.filter((request) => !simulated.has(request));
+  const session = sessionOf(transcript);
+  const rows = conversations
+    .filter((window, index) => conversations[index + 1]?.previous !== window)
+    .flatMap((last) => threadRows(underDefaultWindow(last, whatIf), basename(session), whatIf));
+  const simulated = new Set(conversations.flatMap(({ turns }) => turns.map(({ request }) => request)));
+  for (const request of requests) if (!simulated.has(request)) rows.push(unsimulatedRow(request, whatIf));
   return {
     path,
-    session: sessionOf(transcript),
+    session,
     title,
     cwd,
     subagent: !transcript.current,
     isCopy: isFork || isAudit,
-    rows: [...simulated.values(), ...others.map((request) => unsimulatedRow(request, whatIf))],
+    rows,
     warnings,
   };
 }

@@ -95,7 +95,12 @@ function cacheUse(
  * Context that went without a trace in the transcript. The client may have cleared the very results that the
  * policy cut, so the policy gets no credit for that many tokens.
  */
-function vanishedTokens(measured: Measured, turn: number, usage: Usage, previous: Usage | undefined): number {
+export function vanishedTokens(
+  measured: Measured,
+  turn: number,
+  usage: Usage,
+  previous: Usage | undefined,
+): number {
   const shrunk = previous ? contextTokens(previous) - contextTokens(usage) : 0;
   // These models shed their earlier thinking at each prompt.
   const explained =

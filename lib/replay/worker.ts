@@ -43,7 +43,7 @@ export function replayBatch({ paths, settings }: Batch): BatchRows {
   const done: BatchRows = { files: [], problems: [], passedOver: [] };
   for (const path of paths) {
     try {
-      const transcript = readTranscript(path, new Words(explain));
+      const transcript = readTranscript(path, new Words(explain), { quotes: true });
       for (const conversation of transcript.conversations)
         applyLedger(conversation, ledger, sessionIdOf(transcript), models);
       done.files.push(rowsOf(transcript, whatIf));

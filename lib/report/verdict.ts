@@ -39,7 +39,8 @@ function recommend(advice: Advice): Sentence {
     row.thinkingUsd > row.netUsd / 10
       ? `, and ${usd(row.thinkingUsd)} of it comes from dropping earlier reasoning`
       : '';
-  const commands = [];
+  const { plugin, setting } = entry.runWith;
+  const commands = setting ? [setting] : plugin === undefined ? [] : [words('winnow plugin install', plugin)];
   if (entry.runWith.filter !== undefined)
     commands.push(
       words(
@@ -54,7 +55,7 @@ function recommend(advice: Advice): Sentence {
     text:
       `The ${row.id} policy would have saved the most, ${saving}${thinking}. In ${percent(row.touchedShare)} of requests the ` +
       `model used something that it removes; fetching that again leaves ${percent(row.netAfterRefetchShare)}. ` +
-      (entry.runWith.filter === undefined ? 'Before you resume after a break:' : 'To run it:'),
+      (entry.runWith.prune !== undefined ? 'Before you resume after a break:' : 'To run it:'),
     commands,
   };
 }

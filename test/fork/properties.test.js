@@ -21,6 +21,9 @@ const box = scratch();
 // The task lists of forks are looked for there.
 process.env.CLAUDE_CONFIG_DIR = box.config;
 
+const ledger = `${box.root}/ledger.jsonl`;
+fs.writeFileSync(ledger, '');
+
 const selections = fc.record({
   rules: fc.constantFrom(['C'], ['CB'], ['CBA'], ['CBA', ['M1']]).map((args) => selectRules(...args)),
   keepLast: fc.constantFrom(0, 2, 6),
@@ -122,9 +125,7 @@ test('guards hold, only the plan changes, the API accepts it, and all of it come
     expectOnlyPlanned(source, readRecords(fork.path), cut, script.model === BINDING);
     expectAccepted(readRecords(fork.path), requests.at(-1));
     for (const result of blocksIn(source, 'tool_result').filter(({ tool_use_id }) => cut.has(tool_use_id)))
-      expect(recover(fork.path, callOnlyId(result.tool_use_id), { ledger: `${fork.path}.ledger` }).text).toBe(
-        outputOf(result),
-      );
+      expect(recover(fork.path, callOnlyId(result.tool_use_id), { ledger }).text).toBe(outputOf(result));
     expect([...prune(fork.path, selection).cut]).toEqual([]);
     fs.rmSync(fork.path);
   });

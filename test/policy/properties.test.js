@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { POLICIES } from '../../lib/policy/index.ts';
+import { CUT_POLICIES } from '../../lib/policy/index.ts';
 import { scratch } from '../support/cli.js';
 import { playOnMock } from '../support/play.js';
 import { scripts, seeded } from '../support/scripts.js';
@@ -10,7 +10,7 @@ const record = async (script) => {
   const { records, api } = await playOnMock(script);
   return { records, api, path: home.write(records) };
 };
-const each = test.each(POLICIES.map(({ id, policy }) => [id, policy]));
+const each = test.each(CUT_POLICIES.map(({ id, policy }) => [id, policy]));
 
 test('a policy that cuts nothing nets exactly 0, on the bill that the mock charged', () =>
   fc.assert(
