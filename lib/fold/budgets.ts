@@ -17,10 +17,10 @@ export interface FoldBudgets {
 
 export const FOLD_BUDGETS: FoldBudgets = {
   totalTokens: 42_000,
-  tailTokens: 13_000,
-  tailTurns: 12,
+  tailTokens: 18_000,
+  tailTurns: 30,
   userTokens: 10_000,
   steeringTokens: 12_000,
   filesTokens: 1200,
-  historyTokens: 15_000,
+  historyTokens: 12_000,
 };

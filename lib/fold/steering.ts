@@ -98,16 +98,14 @@ export function steeringSection(
 }
 
 export function filesSection({ changes }: Chronicle, entries: number, budgetBytes: number): string {
-  const files = new Map<string, { call: Call; times: number }>();
+  const files = new Map<string, Call>();
   let seen = 0;
   for (const { block } of newestBefore(changes, entries, LOOK_BACK)) {
-    const file = files.get(block.path);
-    if (file) file.times++;
-    else files.set(block.path, { call: block, times: 1 });
+    files.set(block.path, block);
     seen++;
   }
   function* lines(): Generator<string> {
-    for (const { call, times } of files.values()) yield wording.changeLine(call, times);
+    for (const call of files.values()) yield wording.changeLine(call);
     if (seen === LOOK_BACK) yield wording.MORE_FILES;
   }
   const text = linesWithin(lines(), wording.MORE_FILES, budgetBytes - bytesIn(wording.FILES_HEADING));

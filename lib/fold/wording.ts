@@ -113,8 +113,8 @@ export function gapLine(first: Entry, last: Entry, calls: number): string {
 /** Enough for any gap's line. */
 export const GAP_BYTES = 76;
 
-export const changeLine = (call: Call, times: number): string =>
-  `- ${inLine(call.target ?? '')}${times > 1 ? ` (${times} changes)` : ''}\n`;
+/** The whole path, as the tools take it. */
+export const changeLine = ({ path }: Call): string => `- ${inLine(path)}\n`;
 
 export const leftOutLine = ({ quote, block }: Quoted): string =>
   `(Left out for room, the ${quote.kind}${attribute('name', quote.name)}: ${blockPointer(block)})\n`;

@@ -22,7 +22,7 @@ export const FOLD_RULE = {
   /** What a log and a tail are expected to come to. */
   keptTokens: 25_000,
   /** A fold has to free this much to be worth what the model will fetch again. */
-  minFreedTokens: { cold: 20_000, warm: 50_000 },
+  minFreedTokens: { cold: 15_000, warm: 70_000 },
   /** A warm fold has to pay within so many requests. */
   horizonRequests: 25,
 };

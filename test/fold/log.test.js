@@ -156,7 +156,7 @@ test('a call is one line, and neither its output nor thinking is there', () => {
   );
   expect(log.replace(/r0000000(\w\w)/g, '$1')).toContain(
     [
-      '- a.ts (2 changes)',
+      '- /work/app/a.ts',
       '',
       `${LOG_OPENING} History, oldest first:`,
       '<past-user id="01">\nFix the login page.\n</past-user>',
