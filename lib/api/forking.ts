@@ -4,11 +4,13 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { withFile, type OpenFile } from '../base/lines.ts';
 import { currentProjectFolder } from '../base/paths.ts';
+import { usdPerToken } from '../cost/usage.ts';
+import { lastUsage } from '../engine/conversation.ts';
 import { runningPid } from '../fork/running.ts';
 import { asResumed, type Resumable, type Surroundings } from '../fork/session.ts';
 import type { Fork } from '../fork/write.ts';
 import { Ledger } from '../ledger/ledger.ts';
-import { quoted } from '../report/format.ts';
+import { duration, quoted } from '../report/format.ts';
 import type { Refused, Written } from '../report/prune.ts';
 import { idOf, projectFolders } from '../transcript/locate.ts';
 import type { Transcript } from '../transcript/read.ts';
@@ -44,6 +46,21 @@ export function withSession<T>(
     return use(asResumed(transcript, statSync(file.path).mtimeMs, surroundings), file);
   });
 }
+
+/** What so many uncached tokens cost on the next request, or null if its model has no price. */
+export function usdOf(
+  { measured, contextTokens }: Resumable,
+  tokens: number,
+  kind: 'input' | 'output' = 'input',
+): number | null {
+  const { price } = measured.terms.at(-1)!.model;
+  if (!price) return null;
+  const usage = lastUsage(measured.conversation);
+  return tokens * (usage ? usdPerToken(price, usage, kind, contextTokens) : price[kind] / 1e6);
+}
+
+export const untilExpiry = ({ expiresAt }: Resumable): string =>
+  `The cache expires in ${duration(expiresAt - Date.now())}, at ${new Date(expiresAt).toTimeString().slice(0, 5)}`;
 
 export function runningRefusal(
   sessionId: string,

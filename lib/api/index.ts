@@ -6,6 +6,7 @@ import { RULE_NAMES, TIERS } from '../../rules/index.ts';
 import { badUsage } from '../base/errors.ts';
 import { ENTRY_KINDS } from '../transcript/entries.ts';
 import { breakeven as breakevenUnchecked, type BreakEvenOptions } from './breakeven.ts';
+import { fold as foldUnchecked, type FoldOptions } from './fold.ts';
 import { forks as forksUnchecked, type ForksOptions, type ForksResult } from './forks.ts';
 import { prune as pruneUnchecked, type PruneOptions } from './prune.ts';
 import { recover as recoverUnchecked, type Recovered, type RecoverOptions } from './recover.ts';
@@ -13,9 +14,11 @@ import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from
 import { search as searchUnchecked, type SearchOptions } from './search.ts';
 import type { BreakEvenReport } from '../report/arithmetic.ts';
 import type { SearchResult } from '../report/recall.ts';
+import type { FoldReport } from '../report/fold.ts';
 import type { PruneReport } from '../report/prune.ts';
 
 export { Failure } from '../base/errors.ts';
+export type { FoldOptions, FoldReport };
 export type { ForksOptions, ForksResult, Recovered, RecoverOptions, SearchOptions, SearchResult };
 export type { BreakEvenOptions, BreakEvenReport, PruneOptions, PruneReport, ReplayOptions, ReplayReport };
 
@@ -54,6 +57,11 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
     explain: v.boolean(),
   });
   return pruneUnchecked(session, options);
+}
+
+export function fold(session: string, options: FoldOptions = {}): FoldReport {
+  check(options, { ...FORK, ifPays: v.boolean(), force: v.boolean() });
+  return foldUnchecked(session, options);
 }
 
 export function search(session: string, words: string, options: SearchOptions = {}): SearchResult {

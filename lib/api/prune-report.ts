@@ -3,19 +3,20 @@
 import { share, sumOf } from '../base/lists.ts';
 import type { EditedContext } from '../context/edited.ts';
 import { breakEven } from '../cost/arithmetic.ts';
-import { usdPerToken } from '../cost/usage.ts';
-import { lastUsage, type Output } from '../engine/conversation.ts';
+import type { Output } from '../engine/conversation.ts';
 import { GUARDS } from '../engine/guards.ts';
 import type { Selection } from '../engine/planner.ts';
 import { pointerId } from '../engine/pointer.ts';
 import { blockTokens } from '../engine/tokens.ts';
+import { foldWouldFree } from '../fork/folding.ts';
 import { wouldFree, type Decision, type Resumable } from '../fork/session.ts';
 import { AUTO_SELECTION } from '../policy/auto.ts';
 import type { Edits } from '../policy/policy.ts';
 import { MIN_SHARE_FOR_THINKING } from '../policy/trades.ts';
-import { counted, duration, percent, whole } from '../report/format.ts';
+import { counted, percent, whole } from '../report/format.ts';
 import type { Explained, PruneReport, Refused } from '../report/prune.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
+import { untilExpiry, usdOf } from './forking.ts';
 
 /** What a prune's options come to, for one session. */
 export interface PrunePlan {
@@ -28,6 +29,8 @@ export interface PrunePlan {
 
 /** A tier that frees less than this, and under half of what auto would, gets a word about auto. */
 const LITTLE = 0.1;
+/** So does a fold, if it would free this much and over twice as much. */
+const MUCH_TOKENS = 20_000;
 
 /** Results that stand in for other text, whatever their size. */
 const FORM_NAMES: Partial<Record<Output['form'], string>> = {
@@ -42,14 +45,11 @@ export function describe(
 ): PruneReport {
   const { transcript, measured, filtered, staleThinking, contextTokens: before, cold } = session;
   const terms = measured.terms.at(-1)!;
-  const { price } = terms.model;
-  const usage = lastUsage(measured.conversation);
-  const usd = (tokens: number): number | null =>
-    price ? tokens * (usage ? usdPerToken(price, usage, 'input', before) : price.input / 1e6) : null;
   const money = trade && breakEven(terms, trade.S, trade.D, cold);
   const freed = trade?.D ?? 0;
   const hinted = !plan.isAuto && plan.wantedTokens === undefined && freed < LITTLE * before;
   const auto = hinted ? wouldFree(session, AUTO_SELECTION) : 0;
+  const fold = foldWouldFree(session);
   const dropped = [...context.thinkingDropped].flatMap((turn) => measured.conversation.turns[turn]!.reply);
   const stale = context.cuts.length + filtered.pointers.size > 0 ? staleThinking : [];
   const staleTokens = Math.round(sumOf(stale, (block) => blockTokens(block, terms.model)));
@@ -71,8 +71,8 @@ export function describe(
         S: Math.round(trade.S),
         D: Math.round(trade.D),
         breakEvenTurns: trade.breakEvenTurns,
-        paidOnceUsd: usd(money.paidOnce),
-        earnedPerTurnUsd: usd(money.earnedPerTurn),
+        paidOnceUsd: usdOf(session, money.paidOnce),
+        earnedPerTurnUsd: usdOf(session, money.earnedPerTurn),
       },
     thinking: {
       blocks: sumOf(dropped, ({ kind }) => Number(kind === 'thinking')) + stale.length,
@@ -80,6 +80,7 @@ export function describe(
     },
     staleThinking: stale.length > 0 ? { blocks: stale.length, tokens: staleTokens } : undefined,
     wantedTokens: plan.wantedTokens && Math.round(plan.wantedTokens),
+    foldWouldFreeTokens: fold > Math.max(2 * freed, MUCH_TOKENS) ? fold : undefined,
     autoWouldFreeTokens: auto > Math.max(2 * freed, before / 100) ? Math.round(auto) : undefined,
   };
 }
@@ -98,7 +99,7 @@ export function explain({ measured, cuts, turn }: EditedContext, selection: Sele
 }
 
 export function refusalFor(
-  { expiresAt }: Resumable,
+  session: Resumable,
   { refusal, trade }: Edits,
   plan: PrunePlan,
 ): Refused | undefined {
@@ -112,7 +113,6 @@ export function refusalFor(
     refusal === 'thinking'
       ? `the cut would drop ${whole(trade.thinkingTokens)} tokens of this model's thinking, while results free only ` +
         `${results} of the context (under ${percent(MIN_SHARE_FOR_THINKING, 0)}). To cut anyway:`
-      : `the cache is warm, and ${why}. The cache expires in ` +
-        `${duration(expiresAt - Date.now())}, at ${new Date(expiresAt).toTimeString().slice(0, 5)}; from then on the cut is free. To cut now:`;
+      : `the cache is warm, and ${why}. ${untilExpiry(session)}; from then on the cut is free. To cut now:`;
   return { reason: refusal, message, option: '--force' };
 }

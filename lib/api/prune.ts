@@ -4,6 +4,7 @@ import { RULES, selectRules, type Tier } from '../../rules/index.ts';
 import { badUsage } from '../base/errors.ts';
 import type { Selection } from '../engine/planner.ts';
 import { Words } from '../engine/words.ts';
+import { prunedFork } from '../fork/pruned.ts';
 import { decide, type Resumable } from '../fork/session.ts';
 import { writeFork } from '../fork/write.ts';
 import { AUTO_SELECTION, autoAtPrompts } from '../policy/auto.ts';
@@ -77,7 +78,7 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
   return withSession(
     session,
     options,
-    (file) => readOpenTranscript(file, words),
+    (file) => readOpenTranscript(file, words, { quotes: true }),
     (source, file) => {
       const plan = planOf(options, source);
       let decision = decide(source, policyOf(plan, force));
@@ -112,7 +113,13 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
       }
       if (report.stripped.length + report.carried === 0) return report;
       if (options.dryRun) return { ...report, status: 'dry-run' };
-      const fork = writeFork(file, source, decision.context, options.out);
+      const selection = options.free ? 'free' : (options.policy ?? options.tier ?? 'CB');
+      const fork = writeFork(
+        file,
+        source.transcript,
+        prunedFork(source, decision.context, selection),
+        options.out,
+      );
       return { ...report, status: 'written', ...written(fork, source.transcript) };
     },
   );

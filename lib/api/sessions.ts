@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
 import { projectsFolder } from '../base/paths.ts';
+import { foldWouldFree } from '../fork/folding.ts';
 import { runningPid } from '../fork/running.ts';
 import { asResumed, wouldFree, type Surroundings } from '../fork/session.ts';
 import { AUTO_SELECTION } from '../policy/auto.ts';
@@ -31,7 +32,7 @@ function summarise(
   surroundings: Surroundings,
   project: string | undefined,
 ): SessionSummary | undefined {
-  const transcript = readTranscript(path);
+  const transcript = readTranscript(path, undefined, { quotes: true });
   if (!transcript.current || (project && !inProject(project, dirname(path), transcript.cwd)))
     return undefined;
   const session = asResumed(transcript, modifiedAt, surroundings);
@@ -48,6 +49,7 @@ function summarise(
     running: runningPid(id) !== undefined,
     freesTokens: Math.round(wouldFree(session, tierSelection('CB'))),
     autoFreesTokens: Math.round(wouldFree(session, AUTO_SELECTION)),
+    foldFreesTokens: foldWouldFree(session),
   };
 }
 

@@ -12,12 +12,15 @@ export interface LineChange {
   results: Map<string, { sha256: string; rewrite: (text: string) => string }>;
   thinking: Set<string>;
   /** The client reads how full it is from the last response's usage, and would compact a fork that kept it. */
-  usage?: { key: string; contextTokens: number; droppedOutputTokens: number };
+  usage?: { key: string; contextTokens: number; droppedOutputTokens: number; isOfFold?: boolean };
 }
+
+/** What happens to the conversation's results and thinking, and the sizes that follow from that. */
+export type Alterations = Pick<EditedContext, 'cuts' | 'isCut' | 'thinkingDropped' | 'tokensIn'>;
 
 export function changesFor(
   session: Resumable,
-  context: EditedContext,
+  context: Alterations,
   forkId: string,
 ): Map<number, LineChange> {
   const { measured, filtered, transcript } = session;
@@ -31,7 +34,7 @@ export function changesFor(
   for (const [output, pointer] of pointers) {
     at(output).results.set(output.callId, { sha256: output.sha256, rewrite: () => pointerText(pointer) });
   }
-  for (const [{ output }, referents] of measured.planner().referents) {
+  for (const [{ output }, referents] of filtered.pointers.size > 0 ? measured.planner().referents : []) {
     const missing = referents.flatMap(
       (referent): Pointer | [] => filtered.pointers.get(referent.output) ?? [],
     );

@@ -52,7 +52,7 @@ function lowerUsage(record: Json, message: Json, { usage: lowered }: LineChange)
       : {}),
     // The client prefers these to the top level.
     iterations: [],
-    [ESTIMATE_KEY]: true,
+    [ESTIMATE_KEY]: lowered.isOfFold ? 'fold' : true,
   };
 }
 

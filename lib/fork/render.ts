@@ -12,6 +12,14 @@ import { FORK_MARK, FORK_VERSION } from '../transcript/stored.ts';
 import type { LineChange } from './changes.ts';
 import { editRecord } from './edit-record.ts';
 
+interface Rendering {
+  id: string;
+  kind: string;
+  label: string;
+  changes: Map<number, LineChange>;
+  appended: Json[];
+}
+
 export type Write = (bytes: Buffer) => void;
 
 const NEWLINE = Buffer.from('\n');
@@ -21,17 +29,17 @@ const TITLE_LENGTH = 60;
 const sessionField = (id: string): Buffer => Buffer.from(`"sessionId":${JSON.stringify(id)}`);
 const pairing = (record: Json): string => pairingOf(objectOf(record.message)?.content);
 
-function titleOf({ title, path }: Transcript, id: string): string {
+function titleOf({ title, path }: Transcript, label: string, id: string): string {
   const base =
-    title.replace(/ \(winnow [\da-f]{8}\)$/, '').replace(/[\p{Cc}\s]+/gu, ' ') || basename(path, '.jsonl');
-  return `${[...base].slice(0, TITLE_LENGTH).join('').trim()} (winnow ${id.slice(0, 8)})`;
+    title.replace(/ \(winnow (?:\w+ ){0,2}[\da-f]{8}\)$/, '').replace(/[\p{Cc}\s]+/gu, ' ') ||
+    basename(path, '.jsonl');
+  return `${[...base].slice(0, TITLE_LENGTH).join('').trim()} (winnow ${label} ${id.slice(0, 8)})`;
 }
 
 export function renderFork(
   source: OpenFile,
   transcript: Transcript,
-  changes: Map<number, LineChange>,
-  id: string,
+  { id, kind, label, changes, appended }: Rendering,
   write: Write,
 ): void {
   const newField = sessionField(id);
@@ -73,26 +81,29 @@ export function renderFork(
   }
 
   for (const line of linesOf(source)) {
-    const kind = transcript.lineKinds[line.number];
+    const lineKind = transcript.lineKinds[line.number];
     const change = changes.get(line.number);
-    if (kind === undefined) throw changed();
-    if (kind === DAMAGED) {
+    if (lineKind === undefined) throw changed();
+    if (lineKind === DAMAGED) {
       write(line.bytes);
       write(NEWLINE);
     } else if (
-      kind !== BLANK &&
-      (change || kind === SEVERAL || !copy(line, typeof kind === 'string' ? kind : undefined))
+      lineKind !== BLANK &&
+      (change || lineKind === SEVERAL || !copy(line, typeof lineKind === 'string' ? lineKind : undefined))
     ) {
       rewrite(line, change);
     }
   }
   if (pending.size > 0) throw changed();
+  for (const record of appended) writeRecord(JSON.stringify(record));
   writeRecord(
     JSON.stringify({
       type: FORK_MARK,
-      winnow: { v: FORK_VERSION, source: transcript.sessionId },
+      winnow: { v: FORK_VERSION, source: transcript.sessionId, kind },
       sessionId: id,
     }),
   );
-  writeRecord(JSON.stringify({ type: 'custom-title', customTitle: titleOf(transcript, id), sessionId: id }));
+  writeRecord(
+    JSON.stringify({ type: 'custom-title', customTitle: titleOf(transcript, label, id), sessionId: id }),
+  );
 }

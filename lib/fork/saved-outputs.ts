@@ -7,10 +7,9 @@ import { linesOf, type OpenFile } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
 import { hasThinking } from '../engine/conversation.ts';
 import { POINTER_PREFIX } from '../engine/pointer.ts';
-import type { EditedContext } from '../context/edited.ts';
 import { idOf } from '../transcript/locate.ts';
 import { findResults } from '../transcript/results.ts';
-import type { LineChange } from './changes.ts';
+import type { Alterations, LineChange } from './changes.ts';
 import type { Resumable } from './session.ts';
 
 const FOLDER = 'tool-results';
@@ -18,6 +17,13 @@ const FOLDER = 'tool-results';
 const MENTION = /([\w-]{1,128})[\\/]+tool-results(?:\\?\/|\\\\)(\w(?:[\w.-]*\w)?)/g;
 /** In a result: the words, then the path up to the file's name. */
 const NOTICE = /(saved to:? )[^\n]*?[\\/]tool-results[\\/](\w(?:[\w.-]*\w)?)/g;
+
+export interface SavedOutputs {
+  /** The source's, by name. */
+  files: ReadonlyMap<string, string>;
+  /** Where the fork's copies go. */
+  folder: string;
+}
 
 const mentionsFolder = (line: Buffer): boolean => line.includes(FOLDER);
 
@@ -45,9 +51,8 @@ export function savedOutputsOf(source: OpenFile, sessionId: string): Map<string,
 export function redirectSavedOutputs(
   changes: Map<number, LineChange>,
   { measured, transcript }: Resumable,
-  context: EditedContext,
-  files: ReadonlyMap<string, string>,
-  folder: string,
+  context: Alterations,
+  { files, folder }: SavedOutputs,
 ): void {
   if (files.size === 0) return;
   const rewrite = (text: string): string =>

@@ -1,12 +1,16 @@
 // A session at the moment of a resume.
 
+import { sumOf } from '../base/lists.ts';
 import { EditedContext } from '../context/edited.ts';
+import { isSentAgain } from '../context/folding.ts';
 import { measure, type Measured } from '../context/measure.ts';
 import { knownOf } from '../context/view.ts';
 import type { Models } from '../cost/models.ts';
 import { contextTokens } from '../cost/usage.ts';
-import { hasThinking, openTurn, type Thinking } from '../engine/conversation.ts';
+import { hasThinking, isBilled, openTurn, type Thinking } from '../engine/conversation.ts';
 import type { Selection } from '../engine/planner.ts';
+import { windowsUpTo } from '../engine/timeline.ts';
+import { blockTokens } from '../engine/tokens.ts';
 import { applyLedger, takeThinking, type Filtered } from '../ledger/filtered.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Edits, Policy } from '../policy/policy.ts';
@@ -16,6 +20,7 @@ import { currentOf, type Transcript } from '../transcript/read.ts';
 
 export interface Resumable {
   transcript: Transcript;
+  models: Models;
   measured: Measured;
   filtered: Filtered;
   /** Thinking that the API would refuse, as it saw other text than the fork holds. It has left the conversation. */
@@ -32,6 +37,14 @@ export interface Surroundings {
   models: Models;
   ledger: Ledger;
   now: number;
+}
+
+/** The listings that the client will send again when it first resumes a folded fork. */
+function listingTokensDue({ conversation, terms }: Measured): number {
+  const isFresh = conversation.compaction?.by === 'winnow' && !isBilled(conversation);
+  if (!isFresh || conversation.turns[0]!.input[0]?.kind !== 'summary') return 0;
+  const { input } = windowsUpTo(conversation)[0]!.turns[0]!;
+  return sumOf(input, (block) => (isSentAgain(block, 0) ? blockTokens(block, terms[0]!.recordedModel) : 0));
 }
 
 export function asResumed(
@@ -51,7 +64,9 @@ export function asResumed(
     : [];
   const last = conversation.turns.at(-2)?.request;
   // A fork that was never resumed has nothing in the cache, as if that had expired long ago.
-  const unsent = last?.prunedTokens !== undefined && last.prunedTokens < contextTokens(last.usage);
+  const unsent =
+    (last?.prunedTokens !== undefined && last.prunedTokens < contextTokens(last.usage)) ||
+    (conversation.compaction?.by === 'winnow' && !isBilled(conversation));
   const previousAt = Number.isNaN(open.previousAt) ? modifiedAt : open.previousAt;
   const measured = measure(
     conversation,
@@ -59,9 +74,10 @@ export function asResumed(
     { sentAt: unsent ? Infinity : now, previousAt, atPrompt: true },
   );
   const { cacheExpired: cold, expiresAt } = measured.terms.at(-1)!;
-  const expectedTokens = Math.round(measured.sizes.expectedTokens.at(-1)!);
+  const expectedTokens = Math.round(measured.sizes.expectedTokens.at(-1)! + listingTokensDue(measured));
   return {
     transcript,
+    models,
     measured,
     filtered,
     staleThinking,

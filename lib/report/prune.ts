@@ -1,7 +1,7 @@
 // The report of `prune`. `PruneReport` is also the shape of its JSON.
 
 import { ensure, share, sumOf } from '../base/lists.ts';
-import { counted, decimal, percent, plain, short, usd, whole } from './format.ts';
+import { counted, decimal, percent, plain, quoted, short, usd, whole } from './format.ts';
 import { table } from './table.ts';
 import { command, heading, lines, note, sections, wrap } from './text.ts';
 
@@ -23,7 +23,7 @@ export interface Explained {
 }
 
 export interface Refused {
-  reason: 'warm' | 'thinking' | 'running';
+  reason: 'warm' | 'thinking' | 'small' | 'running';
   message: string;
   /** The option that overrides it, and from the command line, the whole command with that added. */
   option: string;
@@ -59,10 +59,28 @@ export interface PruneReport extends Partial<Written> {
   /** With `--free`: the tokens that were asked for. */
   wantedTokens?: number;
   autoWouldFreeTokens?: number;
+  foldWouldFreeTokens?: number;
   explained?: Explained[];
 }
 
-const ALLOWED_TOOL = 'Bash(winnow recover:*)';
+const ALLOWED_TOOLS = '"Bash(winnow recover:*)" "Bash(winnow search:*)"';
+
+export const refusalLines = ({ message, commands = [] }: Refused): string =>
+  lines(wrap(`Refused: ${message}`), ...commands.map(command));
+
+export const writtenLines = ({ fork, copyTo, resume }: Written): string =>
+  sections(
+    lines(
+      `${fork.reused ? 'Already written' : 'Wrote'} ${plain(fork.path)}`,
+      copyTo && `The client does not look there: first copy it to ${plain(copyTo)}`,
+      'The original is untouched. Resume the fork with:',
+      command(resume),
+    ),
+    lines(
+      note('To let the model look back without asking, add:'),
+      command(`--allowedTools ${ALLOWED_TOOLS}`),
+    ),
+  );
 
 function byRule(stripped: readonly Stripped[], names: ReadonlyMap<string, string>): string {
   const groups = new Map<string, Stripped[]>();
@@ -152,41 +170,31 @@ const explanation = (rows: Explained[]): string =>
 
 function outcome(report: PruneReport, names: ReadonlyMap<string, string>): string {
   const { status, fork, refusal, copyTo, resume } = report;
-  if (refusal)
-    return lines(
-      money(report),
-      wrap(`Refused: ${refusal.message}`),
-      ...(refusal.commands ?? []).map(command),
-    );
+  if (refusal) return lines(money(report), refusalLines(refusal));
   if (status === 'nothing')
     return lines(
       `Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`,
       shortfall(report),
     );
   if (!fork) return sections(summary(report, names), 'A dry run: nothing was written.');
-  return sections(
-    summary(report, names),
-    lines(
-      `${fork.reused ? 'Already written' : 'Wrote'} ${plain(fork.path)}`,
-      copyTo && `The client does not look there: first copy it to ${plain(copyTo)}`,
-      'The original is untouched. Resume the fork with:',
-      command(resume!),
-    ),
-    lines(
-      note('To let the model fetch a result back without asking, add:'),
-      command(`--allowedTools "${ALLOWED_TOOL}"`),
-    ),
-  );
+  return sections(summary(report, names), writtenLines({ fork, copyTo, resume: resume! }));
 }
 
 export function renderPrune(report: PruneReport, ruleNames: ReadonlyMap<string, string>): string {
-  const { explained, autoWouldFreeTokens: auto, contextTokens } = report;
+  const { explained, autoWouldFreeTokens: auto, foldWouldFreeTokens: fold, contextTokens } = report;
   return sections(
     explained && explained.length > 0 && explanation(explained),
     outcome(report, ruleNames),
     auto !== undefined &&
       wrap(
         `For more room, --policy auto would free ${short(auto)} tokens (${percent(share(auto, contextTokens.before), 0)})${report.cold ? '' : ' once the cache is cold'}; --free ${Math.floor(100 * share(auto, contextTokens.before))}% takes that now, least risky first.`,
+      ),
+    fold !== undefined &&
+      lines(
+        wrap(
+          `A fold would free ${short(fold)} tokens (${percent(share(fold, contextTokens.before), 0)}). It puts a log in place of the old turns:`,
+        ),
+        command(`winnow fold ${quoted(plain(report.source.path))}`),
       ),
   );
 }

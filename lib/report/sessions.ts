@@ -15,6 +15,7 @@ export interface SessionSummary {
   /** What `prune` would free at its default tier, and with `--policy auto`. */
   freesTokens: number;
   autoFreesTokens: number;
+  foldFreesTokens: number;
 }
 
 export function renderSessionList(sessions: readonly SessionSummary[]): string {
@@ -37,11 +38,12 @@ export function renderSessionList(sessions: readonly SessionSummary[]): string {
         },
         { head: 'Prune\nfrees', cell: (row) => freed(row.freesTokens, row.contextTokens) },
         { head: 'Auto\nfrees', cell: (row) => freed(row.autoFreesTokens, row.contextTokens) },
+        { head: 'Fold\nfrees', cell: (row) => freed(row.foldFreesTokens, row.contextTokens) },
       ],
       sessions,
     ),
     note(
-      'A cold session can be cut at no cache cost: winnow prune <session> [--policy auto]. On models that bind thinking, what is freed includes the thinking after the cut.',
+      'A cold session can be cut at no cache cost: winnow fold <session>, or winnow prune <session> [--policy auto]. On models that bind thinking, what is freed includes the thinking after the cut.',
     ),
   );
 }

@@ -74,7 +74,9 @@ export class Requests {
       const session = stringOf(record.sessionId ?? record.session_id) ?? '';
       this.origins.push([stringOf(message.id) ?? '', stringOf(record.uuid) ?? ids, session]);
     }
-    if (billed !== shown) request.prunedTokens = contextTokens(usageOf(shown, shown, '', at));
+    // A fold's boundary says for itself where the context shrank.
+    if (billed !== shown && shown[ESTIMATE_KEY] !== 'fold')
+      request.prunedTokens = contextTokens(usageOf(shown, shown, '', at));
     return request;
   }
 

@@ -17,6 +17,8 @@ export interface Stored {
   /** The whole record, where it held only thinking. */
   record?: Json;
   usage?: unknown;
+  /** On a fold's boundary: its format, and the ids of the thinking that it dropped from its tail. */
+  fold?: { v: number; thinking: string[] };
 }
 
 export function storedIn(record: Json): Stored | undefined {

@@ -1,28 +1,11 @@
 // Real transcripts, forked and resumed in the real client. WINNOW_CORPUS names a folder laid out like `projects`.
 import fs from 'node:fs';
-import { basename, join } from 'node:path';
-import { sessionsIn } from '../../lib/transcript/locate.ts';
+import { basename } from 'node:path';
 import { readTranscript } from '../../lib/transcript/read.ts';
 import { startMock } from '../mock-api/index.js';
+import { AS_BINDING, CORPUS, optionsFor, PATHS } from './corpus.js';
 import { expectOnlyPlanned, expectSameResults, firstRequest } from './fork-support.js';
 import { createSandbox } from './harness.js';
-
-const CORPUS = process.env.WINNOW_CORPUS;
-const folders = CORPUS ? fs.readdirSync(CORPUS).map((name) => join(CORPUS, name)) : [];
-const PATHS = sessionsIn(folders)
-  .map(({ path }) => path)
-  .sort();
-
-/** A session that was near the usual limit needs the long window, or the client sends nothing. */
-const LONG_WINDOW_FROM_TOKENS = 150_000;
-
-function optionsFor({ turns }) {
-  const usage = turns.findLast(({ request }) => request)?.request.usage;
-  const long = usage && usage.input + usage.read + usage.write5m + usage.write1h > LONG_WINDOW_FROM_TOKENS;
-  // On any model but its own, the client would leave out a session's thinking by itself.
-  const { model } = turns.at(-1);
-  return { model: model && model + (long ? '[1m]' : ''), env: { DISABLE_AUTO_COMPACT: '1' } };
-}
 
 (CORPUS ? describe : describe.skip).each([
   { name: 'as recorded', prunes: ['--tier CB', '--tier CBA'], relabel: (text) => text, minForks: 100 },
@@ -30,7 +13,7 @@ function optionsFor({ turns }) {
     // Real signatures cannot be verified, but this shows that thinking leaves real trees cleanly.
     name: 'relabelled as a model that binds thinking',
     prunes: ['--policy auto'],
-    relabel: (text) => text.replace(/"model":"claude-[^"]*"/g, '"model":"claude-opus-5-6"'),
+    relabel: AS_BINDING,
     minForks: 50,
   },
 ])('$name', ({ name, prunes, relabel, minForks }) => {

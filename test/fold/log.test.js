@@ -154,20 +154,20 @@ test('a call is one line, and neither its output nor thinking is there', () => {
       .use('Grep', { pattern: 'login', path: '/work/app/ui' })
       .use('Agent', { description: 'Look around' }, 'It is in a.ts.'),
   );
-  expect(log.replace(/r0000000(\w\w)/g, '$1')).toContain(
+  expect(log.replace(/r[\da-f]{9}/g, 'ID')).toContain(
     [
       '- /work/app/a.ts',
       '',
       `${LOG_OPENING} History, oldest first:`,
-      '<past-user id="01">\nFix the login page.\n</past-user>',
-      '(An image or document from the user: 02)',
-      '03 Read a.ts:10-14',
-      '05..07 Edit a.ts ×2',
-      '09 Edit /work/b.ts → failed',
-      '0b Bash npm test ⏎ ls → started in the background as b12',
-      '0d Grep login in ui',
-      '0f Agent Look around',
-      '<past-report id="10" name="Look around">\nIt is in a.ts.\n</past-report>',
+      '<past-user id="ID">\nFix the login page.\n</past-user>',
+      '(An image or document from the user: ID)',
+      'ID Read a.ts:10-14',
+      'ID..ID Edit a.ts ×2',
+      'ID Edit /work/b.ts → failed',
+      'ID Bash npm test ⏎ ls → started in the background as b12',
+      'ID Grep login in ui',
+      'ID Agent Look around',
+      '<past-report id="ID" name="Look around">\nIt is in a.ts.\n</past-report>',
     ].join('\n'),
   );
   expect(log).not.toMatch(/OUTPUT|INPUT|THOUGHT/);
@@ -203,7 +203,7 @@ describe('after a compaction', () => {
 
   test('a log whose originals are not in the file has a pointer', () => {
     const script = new Script().say(`${LOG_OPENING} EARLIER`, { isCompactSummary: true });
-    expect(logOf(script)).toContain('(An earlier log, of what came before: r000000001)');
+    expect(logOf(script)).toContain('(An earlier log, of what came before: r');
   });
 
   test('a prompt that imitates a log is still a prompt', () => {

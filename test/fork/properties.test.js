@@ -6,6 +6,7 @@ import { withFile } from '../../lib/base/lines.ts';
 import { Models } from '../../lib/cost/models.ts';
 import { callOnlyId } from '../../lib/engine/pointer.ts';
 import { asResumed, decide } from '../../lib/fork/session.ts';
+import { prunedFork } from '../../lib/fork/pruned.ts';
 import { writeFork } from '../../lib/fork/write.ts';
 import { Ledger } from '../../lib/ledger/ledger.ts';
 import { noObjection, pruner } from '../../lib/policy/pruner.ts';
@@ -37,7 +38,13 @@ function prune(path, selection) {
     const session = asResumed(readOpenTranscript(file), 0, surroundings);
     const { context } = decide(session, pruner(selection, noObjection));
     const cut = new Set(context.cuts.map(({ result }) => result.call.id));
-    return { cut, fork: cut.size > 0 ? writeFork(file, session, context, undefined) : undefined };
+    return {
+      cut,
+      fork:
+        cut.size > 0
+          ? writeFork(file, session.transcript, prunedFork(session, context, 'CB'), undefined)
+          : undefined,
+    };
   });
 }
 

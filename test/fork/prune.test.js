@@ -57,8 +57,8 @@ describe('a fork', () => {
   test('has its own title, which does not pile up', async () => {
     await session({ title: 'Fix the\ncart' });
     const first = prune('--tier', 'C').fork;
-    for (const { id, path } of [first, box.json(['prune', first.id]).fork]) {
-      const customTitle = `Fix the cart (winnow ${id.slice(0, 8)})`;
+    for (const [tier, { id, path }] of Object.entries({ C: first, CB: box.json(['prune', first.id]).fork })) {
+      const customTitle = `Fix the cart (winnow prune ${tier} ${id.slice(0, 8)})`;
       expect(readRecords(path).at(-1)).toEqual({ type: 'custom-title', customTitle, sessionId: id });
     }
   });

@@ -21,7 +21,7 @@ function runSessions(given: Options, paths: string[]): void {
 
 export const sessions = defineCommand({
   usage: 'sessions [paths..]',
-  summary: 'List recent sessions, and what a prune would free',
+  summary: 'List recent sessions, and what a prune or a fold would free',
   positionals: { paths: "Folders (the client's projects folder)" },
   options,
   examples: ['sessions', 'sessions --project . --limit 20'],

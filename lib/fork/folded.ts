@@ -1,0 +1,98 @@
+// The fork that a fold writes: its source, then a compaction in the client's own form with the log for a summary.
+
+import type { Json } from '../base/json.ts';
+import { isSentAgain } from '../context/folding.ts';
+import type { Block } from '../engine/conversation.ts';
+import { FORK_VERSION, type Stored } from '../transcript/stored.ts';
+import type { Alterations } from './changes.ts';
+import type { FoldedSession } from './folding.ts';
+import { alteredLines } from './pruned.ts';
+import type { Resumable } from './session.ts';
+import { uuidFrom, type ForkPlan } from './write.ts';
+
+const FOLD_VERSION = 1;
+const SURROUNDINGS = /^(?:environment|instructions|session_context)$/;
+
+/** An update to a listing would pass for the whole of it, and the client would not send that again. */
+const isUpdate = (block: Block): boolean =>
+  block.kind === 'attachment' && (isSentAgain(block, Infinity) || SURROUNDINGS.test(block.type));
+
+function alterationsOf(
+  { measured }: Resumable,
+  { fold, dropsThinking, afterTokens }: FoldedSession,
+): Alterations {
+  const { conversation, estimates } = measured;
+  const { turns } = conversation;
+  const head = fold.tail.blocks[0];
+  const first = head
+    ? turns.findLastIndex(({ input, reply }) => input.includes(head) || reply.includes(head))
+    : turns.length;
+  const thinkingDropped = new Set<number>();
+  for (let turn = first; dropsThinking && turn < turns.length; turn++) thinkingDropped.add(turn);
+  // The client adds the last reply, and what followed it, to the usage that it finds.
+  const { replyTokens = 0, thinkingTokens = 0 } = estimates.at(-2) ?? {};
+  const sinceTokens = head
+    ? replyTokens - (dropsThinking ? thinkingTokens : 0) + estimates.at(-1)!.inputTokens
+    : 0;
+  return { cuts: [], isCut: () => false, thinkingDropped, tokensIn: () => afterTokens - sinceTokens };
+}
+
+function compaction(session: Resumable, folded: FoldedSession, forkId: string, thinking: string[]): Json[] {
+  const { cwd, end, loadedTools } = session.transcript;
+  const [boundaryUuid, anchorUuid] = [uuidFrom([forkId, 'boundary']), uuidFrom([forkId, 'log'])];
+  const kept = folded.fold.tail.blocks.filter((block) => !isUpdate(block));
+  const uuids = [...new Set(kept.map(({ copy, record }) => copy ?? record))];
+  // Just after the source's last record, and not now, so that the same fold gives the same bytes.
+  const timestamp = new Date((end.at || 0) + 1).toISOString();
+  const common = { isSidechain: false, timestamp, userType: 'external', cwd, sessionId: forkId };
+  const preserved = uuids.length > 0 && {
+    preservedSegment: { headUuid: uuids[0], anchorUuid, tailUuid: uuids.at(-1) },
+    preservedMessages: { anchorUuid, uuids },
+  };
+  return [
+    {
+      parentUuid: null,
+      logicalParentUuid: end.leaf,
+      type: 'system',
+      subtype: 'compact_boundary',
+      content: 'Conversation folded',
+      level: 'info',
+      compactMetadata: {
+        trigger: 'manual',
+        preTokens: session.contextTokens,
+        ...(loadedTools.length > 0 && { preCompactDiscoveredTools: loadedTools }),
+        ...preserved,
+      },
+      uuid: boundaryUuid,
+      ...common,
+      winnow: { v: FORK_VERSION, fold: { v: FOLD_VERSION, thinking } } satisfies Stored,
+    },
+    {
+      parentUuid: boundaryUuid,
+      type: 'user',
+      message: { role: 'user', content: folded.logFor(forkId) },
+      isVisibleInTranscriptOnly: true,
+      isCompactSummary: true,
+      uuid: anchorUuid,
+      ...common,
+    },
+  ];
+}
+
+export function foldedFork(session: Resumable, folded: FoldedSession): ForkPlan {
+  const alterations = alterationsOf(session, folded);
+  const { turns } = session.measured.conversation;
+  const thinking = [...alterations.thinkingDropped].flatMap((turn) =>
+    turns[turn]!.reply.flatMap((block) => (block.kind === 'thinking' ? block.id : [])),
+  );
+  return {
+    kind: 'fold',
+    label: 'fold',
+    identity: [folded.fold.log, session.filtered.pointers.size],
+    contents(forkId, saved) {
+      const changes = alteredLines(session, alterations, forkId, saved);
+      for (const { usage } of changes.values()) if (usage) usage.isOfFold = true;
+      return { changes, appended: compaction(session, folded, forkId, thinking) };
+    },
+  };
+}

@@ -1,0 +1,39 @@
+// What the fold suites share: holding a folded fork's first request against its source's.
+import { isLog } from '../../lib/engine/pointer.ts';
+import { isThinking } from '../mock-api/blocks.js';
+import { blocksSent } from './fork-support.js';
+
+/** The log of a request, which must have just one, in the user's role. */
+export function logSent(body) {
+  const logs = blocksSent(body).filter(({ text = '' }) => isLog(text));
+  expect(logs.map(({ role }) => role)).toEqual(['user']);
+  return logs[0].text;
+}
+
+/** The client moves its reminders about, and appends them to results on some models. */
+const bare = (text) => text.replace(/<system-reminder>[^]*<\/system-reminder>/, '').trim();
+
+/** The model's blocks and their results. */
+const workIn = (body) =>
+  blocksSent(body)
+    .filter(({ role, type }) => role === 'assistant' || type === 'tool_result')
+    .map((block) => {
+      if (block.type !== 'tool_result') return block;
+      const content = [block.content ?? []]
+        .flat()
+        .map((part) => part.source ?? bare(part.text ?? part.tool_name ?? part));
+      return { ...block, content: content.filter(Boolean) };
+    });
+
+/** The fork's turns must be the last of the source's, unaltered but for any thinking that had to go. */
+export function expectSameTail(sourceBody, forkBody, { kept }) {
+  const isOurs = (block) => !(kept.dropsThinking && isThinking(block));
+  // The client closes a turn that was left open, with words of its own.
+  const isRecorded = ({ text }) => text !== 'No response requested.';
+  const [source, tail] = [workIn(sourceBody).filter(isOurs), workIn(forkBody)].map((all) =>
+    all.filter(isRecorded),
+  );
+  expect(tail).toEqual(source.slice(source.length - tail.length));
+  expect(tail.length >= kept.tailReplies - 1).toBe(true);
+  return tail;
+}
