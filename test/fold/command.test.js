@@ -58,8 +58,8 @@ test("the log's commands and ids work with the source deleted", () => {
 test('it states what it costs, beside /compact', () => {
   const { box } = setUp(long({ start: Date.now() - 5000 }));
   const { cold, contextTokens, trade, compact } = box.json(['fold', SESSION, '--dry-run']);
-  // Opus 5.6 costs $5 a million input tokens, 1.25 times that to write to the cache and 0.05 times to read.
-  const usd = (tokens) => (tokens * 5) / 1e6;
+  // Opus 5.6 costs $4 a million input tokens, 1.25 times that to write to the cache and 0.05 times to read.
+  const usd = (tokens) => (tokens * 4) / 1e6;
   const { before, after } = contextTokens;
   expect(cold).toBe(false);
   expect(trade.earnedPerTurnUsd).toBeCloseTo(usd(0.05 * (before - after)), 6);
