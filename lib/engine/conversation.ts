@@ -35,6 +35,15 @@ export interface Attachment extends Sized {
   kind: 'attachment';
   /** The `type` of an attachment record, or one that digest.ts gives to text in the user's role. */
   type: string;
+  /** In a listing: its entries. */
+  listed?: Listed[];
+}
+
+/** A skill, an agent or an MCP server that the client offers the model. */
+export interface Listed {
+  kind: 'skill' | 'agent' | 'mcp';
+  name: string;
+  bytes: number;
 }
 
 /** An image or a document that the user gave. */
@@ -99,6 +108,9 @@ export interface Result {
   output: Output;
 }
 
+/** Something that differs from the request before. `mode` is the permission mode, and `version` the client's. */
+export type Change = 'system' | 'tools' | 'messages' | 'version' | 'effort' | 'mode' | 'restart';
+
 /** One billed API request. */
 export interface Request {
   /** The same in every file that repeats the request. */
@@ -117,6 +129,9 @@ export interface Request {
   billedRefusals?: string[];
   /** The context size after a prune, where this is a fork's last request. */
   prunedTokens?: number;
+  /** What the records show to have changed, and what the API blamed for a miss. */
+  changes?: Change[];
+  diagnosis?: Change;
 }
 
 /** What one request added to the conversation, and the reply that it got. */

@@ -1,7 +1,7 @@
 // A block's size in tokens, estimated.
 
 import type { Model } from '../cost/models.ts';
-import { bytesOf, type Block } from './conversation.ts';
+import { bytesOf, type Block, type Thinking } from './conversation.ts';
 
 /** The framing of a block. */
 const BLOCK_TOKENS = 3;
@@ -11,7 +11,11 @@ const SIGNATURE_OVERHEAD_TOKENS = 40;
 
 export function blockTokens(block: Block, model: Model): number {
   if (block.kind !== 'thinking') return bytesOf(block) / model.bytesPerToken + BLOCK_TOKENS;
-  if (!model.keepsThinking) return 0;
+  return model.keepsThinking ? thinkingTokens(block, model) : 0;
+}
+
+/** Its size for as long as it is sent. */
+export function thinkingTokens(block: Thinking, model: Model): number {
   if (block.bytes > 0) return block.bytes / model.bytesPerToken + BLOCK_TOKENS;
   return Math.max(BLOCK_TOKENS, block.signatureBytes * TOKENS_PER_SIGNATURE_BYTE - SIGNATURE_OVERHEAD_TOKENS);
 }

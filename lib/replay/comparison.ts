@@ -1,9 +1,10 @@
 // A tally to the comparison that `replay` reports. This is also the shape of its JSON.
 
 import { RULES } from '../../rules/index.ts';
-import { share, sumOf } from '../base/lists.ts';
+import { share } from '../base/lists.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import { AUTO, POLICIES, type PolicyEntry } from '../policy/index.ts';
+import { explain, type Explanation } from './explanation.ts';
 import { shareRanges } from './resample.ts';
 import { addAmounts, noAmounts, type Amounts, type RuleEffect, type WeighedCut } from './rows.ts';
 import type { Tally } from './tally.ts';
@@ -53,14 +54,13 @@ export interface SessionRow {
   cut: WeighedCut | null;
 }
 
-export interface Comparison {
+export interface Comparison extends Explanation {
   simulation: true;
   sessions: number;
   requests: number;
   boundRequests: number;
   billUsd: number;
   tokens: { input: number; cacheWrite: number; cacheRead: number; output: number };
-  spendUsd: { prefix: number; results: number; misses: number; output: number; rest: number };
   policies: PolicyRow[];
   /** `auto`, if a breakpoint inside a prefix that is read writes no entry. */
   autoWithoutHead: Net;
@@ -137,7 +137,6 @@ export function compare(tally: Tally): Comparison {
     netShare: share(usdOf(total), billUsd),
     netShareRange: rangeOf(bySession.map(usdOf)),
   });
-  const causes = { ...total.spendUsd, output: total.outputUsd };
   return {
     simulation: true,
     sessions: sessions.length,
@@ -145,7 +144,7 @@ export function compare(tally: Tally): Comparison {
     boundRequests,
     billUsd,
     tokens,
-    spendUsd: { ...causes, rest: billUsd - sumOf(Object.values(causes), (usd) => usd) },
+    ...explain(tally, sessions),
     policies: POLICIES.map((entry) =>
       policyRow(
         entry,

@@ -17,6 +17,7 @@ import { addCompactionEffects } from './compaction-rows.ts';
 import { addCutEffects, type BilledWindow } from './cut-rows.ts';
 import { underDefaultWindow } from './default-window.ts';
 import type { FileRows, RequestRow } from './rows.ts';
+import { Splitter } from './spend.ts';
 
 function sessionOf(transcript: Transcript): string {
   const { path, current } = transcript;
@@ -27,12 +28,12 @@ function sessionOf(transcript: Transcript): string {
 }
 
 /** The rows of the thread that ends in this window. */
-function threadRows(last: Conversation, session: string, whatIf: WhatIf): RequestRow[] {
+function threadRows(last: Conversation, session: string, whatIf: WhatIf, splitter: Splitter): RequestRow[] {
   const billed = new Map<Request | undefined, { row: RequestRow; usage: Usage }>();
   let cuts: (readonly Cut[])[] = [];
   let measured: Measured | undefined;
   for (const window of windowsUpTo(last).filter(isBilled)) {
-    const billedWindow = billWindow(window, whatIf);
+    const billedWindow = billWindow(window, whatIf, splitter);
     const { baseline, rows } = billedWindow;
     cuts = CUT_POLICIES.map((entry, index) => addCutEffects(billedWindow, entry, cuts[index] ?? []));
     for (const [turn, row] of rows.entries())
@@ -51,19 +52,23 @@ function threadRows(last: Conversation, session: string, whatIf: WhatIf): Reques
   return [...billed.values()].map(({ row }) => row);
 }
 
-function billWindow(window: Conversation, whatIf: WhatIf): BilledWindow {
+function billWindow(window: Conversation, whatIf: WhatIf, splitter: Splitter): BilledWindow {
   const measured = measure(window, whatIf);
   const baseline = baselineOf(measured, whatIf);
-  return { measured, baseline, rows: billedRows(measured, baseline, whatIf) };
+  return { measured, baseline, rows: billedRows(measured, baseline, whatIf, splitter) };
 }
 
-/** The transcript has to be read with its words and quotes. */
-export function rowsOf(transcript: Transcript, whatIf: WhatIf): FileRows {
+function fileRows(
+  transcript: Transcript,
+  whatIf: WhatIf,
+  rowsOfThread: (last: Conversation, session: string, splitter: Splitter) => RequestRow[],
+): FileRows {
   const { path, conversations, requests, title, cwd, isFork, isAudit, warnings } = transcript;
   const session = sessionOf(transcript);
+  const splitter = new Splitter();
   const rows = conversations
     .filter((window, index) => conversations[index + 1]?.previous !== window)
-    .flatMap((last) => threadRows(underDefaultWindow(last, whatIf), basename(session), whatIf));
+    .flatMap((last) => rowsOfThread(last, basename(session), splitter));
   const simulated = new Set(conversations.flatMap(({ turns }) => turns.map(({ request }) => request)));
   for (const request of requests) if (!simulated.has(request)) rows.push(unsimulatedRow(request, whatIf));
   return {
@@ -74,6 +79,22 @@ export function rowsOf(transcript: Transcript, whatIf: WhatIf): FileRows {
     subagent: !transcript.current,
     isCopy: isFork || isAudit,
     rows,
+    stretches: splitter.stretches,
+    used: transcript.used,
     warnings,
   };
 }
+
+/** The transcript has to be read with its words and quotes. */
+export const rowsOf = (transcript: Transcript, whatIf: WhatIf): FileRows =>
+  fileRows(transcript, whatIf, (last, session, splitter) =>
+    threadRows(underDefaultWindow(last, whatIf), session, whatIf, splitter),
+  );
+
+/** The same rows, with no policy's effects. */
+export const billOnlyRows = (transcript: Transcript, whatIf: WhatIf): FileRows =>
+  fileRows(transcript, whatIf, (last, _, splitter) =>
+    windowsUpTo(last)
+      .filter(isBilled)
+      .flatMap((window) => billWindow(window, whatIf, splitter).rows.filter((row) => row !== undefined)),
+  );

@@ -1,106 +1,103 @@
-// One session: what fills its context, what it cost, and where the cache missed.
+// One session: what fills its context, what it cost, and where the cache missed. Its money comes from the same
+// rows and the same tally as replay's, so the two cannot disagree.
 
 import { sumOf } from '../base/lists.ts';
-import { measure, type Measured } from '../context/measure.ts';
+import { measure } from '../context/measure.ts';
 import { withInput } from '../context/prefixes.ts';
 import type { Models } from '../cost/models.ts';
-import { contextTokens, usdOf } from '../cost/usage.ts';
-import { clearedBlocks, NEVER, type Block, type Request } from '../engine/conversation.ts';
-import { blockTokens } from '../engine/tokens.ts';
+import { isBilled, type Conversation } from '../engine/conversation.ts';
+import { windowsUpTo } from '../engine/timeline.ts';
 import type { Transcript } from '../transcript/read.ts';
-import { baselineOf } from './baseline.ts';
-import { spendOf, type MissCause } from './spend.ts';
+import { Contents } from './contents.ts';
+import { isoTime, Trace } from './curve.ts';
+import { storyOf, type SessionStory } from './explanation.ts';
+import { CONTEXT_KINDS, type ContextKind } from './kinds.ts';
+import type { MissCause } from './misses.ts';
+import type { FileRows } from './rows.ts';
+import { Tally } from './tally.ts';
 
-export interface Inspection {
+export interface Inspection extends SessionStory {
+  /** Those in the session's own file, and those in its subagents' files. `totalUsd` is both. */
   requests: number;
   billUsd: number;
+  subagents: { requests: number; billUsd: number };
   /** The size of the last request, which `parts` add up to. It is estimated if none followed the last cut or compaction. */
   contextTokens: number;
   recorded: boolean;
-  parts: { name: string; tokens: number }[];
+  /** The starting prefix, then the largest first. Results are named by tool. */
+  parts: { name: string; kind: ContextKind; tokens: number }[];
+  /** The main conversation, over all of its windows. `missCauses` has the subagents' misses too. */
   turns: { contextTokens: number; usd: number }[];
   misses: { turn: number; at: string | null; tokens: number; usd: number; cause: MissCause }[];
   unpriced: string[];
 }
 
-const PART_NAMES: Record<Block['kind'], string> = {
-  prompt: 'text',
-  text: 'text',
-  summary: 'text',
-  attachment: 'text',
-  image: 'images',
-  thinking: 'thinking',
-  call: 'tool inputs',
-  output: 'results',
-};
+type LastContext = Pick<Inspection, 'contextTokens' | 'recorded' | 'parts'>;
 
-export const billOf = ({ usage, extras }: Request, models: Models): number =>
-  sumOf([usage, ...extras], (pass) => {
-    const { price } = models.get(pass.model);
-    return price ? usdOf(price, pass) : 0;
+function partsOf({ old, added, tools }: Contents, contextTokens: number): Inspection['parts'] {
+  const [prefix, ...others] = CONTEXT_KINDS.flatMap((kind, place) => {
+    const tokens = old[place]! + added[place]!;
+    const shares = kind === 'results' ? tools.tokenShares() : [];
+    return shares.length === 0
+      ? [{ name: kind, kind, tokens: Math.floor(tokens) }]
+      : shares.map(([tool, share]) => ({
+          name: `results: ${tool}`,
+          kind,
+          tokens: Math.floor(tokens * share),
+        }));
   });
-
-/** Only the total is recorded, so the estimated parts are scaled to fill it. */
-function partsOf(measured: Measured): Pick<Inspection, 'contextTokens' | 'recorded' | 'parts'> {
-  const { turns } = measured.conversation;
-  const billed = turns.findLastIndex(({ request }) => request);
-  const last = billed < 0 ? turns.length - 1 : billed;
-  const clearedAt = clearedBlocks(measured.conversation);
-  const estimates = new Map<string, number>();
-  for (const [index, { input, reply, results }] of turns.slice(0, last + 1).entries()) {
-    const tools = new Map<Block, string>(
-      results.map(({ output, call }) => [output, `results: ${call.tool}`]),
-    );
-    for (const block of index < last ? [...input, ...reply] : input) {
-      if ((clearedAt.get(block) ?? NEVER) <= last) continue;
-      const name = tools.get(block) ?? PART_NAMES[block.kind];
-      estimates.set(
-        name,
-        (estimates.get(name) ?? 0) + blockTokens(block, measured.terms[index]!.recordedModel),
-      );
-    }
-  }
-  const total = Math.round(measured.sizes.tokens[withInput(last)]!);
-  const scale =
-    Math.max(0, total - measured.sizes.prefixTokens) / (sumOf(estimates.values(), (tokens) => tokens) || 1);
-  const parts = [...estimates]
-    .map(([name, tokens]) => ({ name, tokens: Math.floor(tokens * scale) }))
-    .filter(({ tokens }) => tokens > 0)
-    .sort((a, b) => b.tokens - a.tokens);
-  const prefix = { name: 'starting prefix', tokens: total - sumOf(parts, ({ tokens }) => tokens) };
-  const recorded = billed >= 0 && turns[billed]!.request!.prunedTokens === undefined;
-  return { contextTokens: total, recorded, parts: [prefix, ...parts] };
+  const parts = others.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
+  return [{ ...prefix!, tokens: contextTokens - sumOf(parts, ({ tokens }) => tokens) }, ...parts];
 }
 
-export function inspectionOf({ conversations, current, requests }: Transcript, models: Models): Inspection {
-  const thread = conversations.filter(({ subagent }) => subagent === !current);
-  const windows = thread.map((conversation) => measure(conversation, { models }));
-  const turns: Inspection['turns'] = [];
-  const misses: Inspection['misses'] = [];
-  for (const measured of windows) {
-    for (const [turn, spend] of spendOf(measured, baselineOf(measured, { models })).entries()) {
-      const { request, sentAt } = measured.conversation.turns[turn]!;
-      if (!request || !spend) continue;
-      turns.push({ contextTokens: contextTokens(request.usage), usd: billOf(request, models) });
-      if (!spend.cause) continue;
-      const at = Number.isNaN(sentAt) ? null : new Date(sentAt).toISOString();
-      misses.push({
-        turn: turns.length,
-        at,
-        tokens: spend.missedTokens,
-        usd: spend.missUsd,
-        cause: spend.cause,
-      });
+function lastContext(last: Conversation, models: Models): LastContext {
+  let contents: Contents | undefined;
+  let contextTokens = 0;
+  for (const window of windowsUpTo(last).filter((each) => each === last || isBilled(each))) {
+    const measured = measure(window, { models });
+    contents = new Contents(measured, contents?.prefixTokens);
+    const billed = window.turns.flatMap(({ request }, turn) => (request ? [turn] : []));
+    for (const turn of billed.length > 0 ? billed : [window.turns.length - 1]) {
+      contextTokens = Math.round(measured.sizes.tokens[withInput(turn)]!);
+      contents.advance(turn, contextTokens);
+      contents.tools.charge(0, 0);
     }
   }
-  const used = new Set(requests.flatMap(({ usage, extras }) => [usage, ...extras].map(({ model }) => model)));
-  const last = windows.at(-1);
+  const request = last.turns.findLast((turn) => turn.request)?.request;
+  const recorded = request !== undefined && request.prunedTokens === undefined;
+  return { contextTokens, recorded, parts: partsOf(contents!, contextTokens) };
+}
+
+/** `own` has the rows of `transcript`, and `delegated` those of its subagents' files. */
+export function inspectionOf(
+  transcript: Transcript,
+  own: FileRows,
+  delegated: readonly FileRows[],
+  models: Models,
+): Inspection {
+  const tally = new Tally({});
+  // With no other session in the tally, a fork is nobody's copy.
+  for (const file of [own, ...delegated]) tally.add({ ...file, session: own.session, isCopy: false });
+  tally.finish();
+  const session = tally.sessions.get(own.session)!;
+  if (own.subagent) {
+    session.trace = new Trace();
+    for (const row of own.rows) session.trace.add(row, true);
+  }
+  const { amounts, trace } = session;
+  const billUsd = sumOf(own.rows, (row) => row.amounts.usd);
+  const requests = amounts.requests - own.rows.length;
+  const last = transcript.current ?? transcript.conversations.at(-1);
   return {
-    requests: requests.length,
-    billUsd: sumOf(requests, (request) => billOf(request, models)),
-    ...(last ? partsOf(last) : { contextTokens: 0, recorded: false, parts: [] }),
-    turns,
-    misses,
-    unpriced: [...used].filter((model) => !models.get(model).price),
+    requests: own.rows.length,
+    billUsd,
+    subagents: { requests, billUsd: delegated.length > 0 ? Math.max(0, amounts.usd - billUsd) : 0 },
+    ...(last ? lastContext(last, models) : { contextTokens: 0, recorded: false, parts: [] }),
+    ...storyOf(session),
+    turns: trace.contextTokens.map((contextTokens, index) => ({ contextTokens, usd: trace.usd[index]! })),
+    misses: trace.events.flatMap(({ turn, miss }) =>
+      miss ? [{ turn, at: isoTime(miss.sentAt), tokens: miss.tokens, usd: miss.usd, cause: miss.cause }] : [],
+    ),
+    unpriced: Object.keys(amounts.unpriced ?? {}),
   };
 }

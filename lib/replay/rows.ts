@@ -2,6 +2,7 @@
 // each row once. Rows do not depend on the dates or the project that were asked for.
 
 import type { Ttl } from '../cost/arithmetic.ts';
+import type { MissCause, Shrink } from './misses.ts';
 
 /** What one rule's cuts did. `worth` apportions a policy's net among its rules. */
 export type RuleEffect = Partial<
@@ -26,10 +27,10 @@ export interface Amounts {
   subagentRequests: number;
   boundRequests: number;
   usd: number;
+  subagentUsd: number;
   outputUsd: number;
   contentBytes: number;
   tokens: { input: number; cacheWrite: number; cacheRead: number; output: number };
-  spendUsd: { prefix: number; results: number; misses: number };
   /** What the other cache lifetime would have saved. */
   ttlSavingUsd: Partial<Record<`${'main' | 'subagent'} ${Ttl}`, number>>;
   /** Passes without a price, by model. */
@@ -43,10 +44,10 @@ export const noAmounts = (): Amounts => ({
   subagentRequests: 0,
   boundRequests: 0,
   usd: 0,
+  subagentUsd: 0,
   outputUsd: 0,
   contentBytes: 0,
   tokens: { input: 0, cacheWrite: 0, cacheRead: 0, output: 0 },
-  spendUsd: { prefix: 0, results: 0, misses: 0 },
   ttlSavingUsd: {},
   policies: {},
 });
@@ -89,6 +90,27 @@ export interface Evidence {
   used: string;
 }
 
+/** Where the input of a request went. */
+export interface Spend {
+  /** In the order of `CONTEXT_KINDS`, with what a miss wrote again priced as a read. */
+  contextUsd: number[];
+  /** Its place in `FileRows.stretches`. */
+  stretch: number;
+  after?: Shrink;
+  /** `usd` is what the tokens written again cost over reading them, and `listingsUsd` the listings' part of it. */
+  miss?: { cause: MissCause; tokens: number; usd: number; listingsUsd: number; sentAt: number };
+}
+
+/** A run of requests with no long break and no new listing. It holds the figures that are too many for each row. */
+export interface Stretch {
+  opensWindow: boolean;
+  /** Each tool's share of what results cost. */
+  results: [tool: string, share: number][];
+  /** The entries that its first request added to the listings, by `listedKey`, and the size of all listings. */
+  listed: [key: string, tokens: number][];
+  listingTokens: number;
+}
+
 export interface RequestRow {
   /** As in `Request`. */
   key: string;
@@ -98,6 +120,13 @@ export interface RequestRow {
   /** False on an abandoned branch, or for a subagent known only from its progress: billed, but not simulated. */
   simulated: boolean;
   amounts: Amounts;
+  model: string;
+  contextTokens: number;
+  /** Missing where it is not simulated. */
+  spend?: Spend;
+  /** The parts of its cost that went to searches and extra passes, output aside, and to other models. */
+  serverUsd?: number;
+  otherModels?: [model: string, usd: number][];
   weighedCut?: WeighedCut;
   evidence?: Evidence[];
 }
@@ -112,6 +141,9 @@ export interface FileRows {
   /** A fork, or Cowork's audit file. */
   isCopy: boolean;
   rows: RequestRow[];
+  stretches: Stretch[];
+  /** As in `Transcript`. */
+  used: string[];
   warnings: string[];
 }
 

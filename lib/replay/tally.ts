@@ -4,6 +4,9 @@ import { basename, dirname } from 'node:path';
 import { ensure } from '../base/lists.ts';
 import { inProject } from '../transcript/locate.ts';
 import { Repeats } from '../transcript/repeats.ts';
+import { Bill } from './bill.ts';
+import { Trace } from './curve.ts';
+import { placeOf } from './kinds.ts';
 import {
   addAmounts,
   noAmounts,
@@ -13,6 +16,7 @@ import {
   type RequestRow,
   type WeighedCut,
 } from './rows.ts';
+import { Listings } from './unused.ts';
 
 /** Which requests count. Those outside the dates still shape the simulation. */
 export interface Scope {
@@ -26,9 +30,13 @@ export interface SessionTally {
   title: string;
   project: string;
   amounts: Amounts;
+  bill: Bill;
+  trace: Trace;
   /** Its largest cut; or, if none was made, the nearest to paying. */
   weighedCut?: WeighedCut;
 }
+
+const [RESULTS, LISTINGS] = [placeOf('results'), placeOf('listings')];
 
 const isBetter = (a: WeighedCut, b: WeighedCut): boolean =>
   a.made !== b.made ? a.made : a.made ? a.D > b.D : a.breakEvenTurns < b.breakEvenTurns;
@@ -37,6 +45,7 @@ export class Tally {
   readonly sessions = new Map<string, SessionTally>();
   readonly evidence: (Evidence & { path: string })[] = [];
   readonly warnings: string[] = [];
+  readonly listings = new Listings();
 
   private readonly scope: Scope;
   /** The output tokens of each request taken so far. */
@@ -82,16 +91,25 @@ export class Tally {
       title,
       project,
       amounts: noAmounts(),
+      bill: new Bill(),
+      trace: new Trace(),
     }));
     if (!file.subagent) Object.assign(session, { title, project });
 
+    const [resultsUsd, listingsUsd] = [file.stretches.map(() => 0), file.stretches.map(() => 0)];
     for (const row of file.rows) {
       if (!this.isInDates(row)) continue;
-      const { amounts, weighedCut, evidence = [] } = row;
+      const { amounts, spend, weighedCut, evidence = [] } = row;
       const { output } = amounts.tokens;
       const before = this.taken.note(row, path, { output });
       if (!before) {
         addAmounts(session.amounts, amounts);
+        session.bill.add(row);
+        session.trace.add(row, amounts.subagentRequests === 0);
+        if (spend) {
+          resultsUsd[spend.stretch]! += spend.contextUsd[RESULTS]!;
+          listingsUsd[spend.stretch]! += spend.contextUsd[LISTINGS]! + (spend.miss?.listingsUsd ?? 0);
+        }
         for (const each of evidence) this.evidence.push({ ...each, path });
         if (weighedCut && (!session.weighedCut || isBetter(weighedCut, session.weighedCut)))
           session.weighedCut = weighedCut;
@@ -101,8 +119,15 @@ export class Tally {
         session.amounts.tokens.output += output - before.output;
         session.amounts.outputUsd += usd;
         session.amounts.usd += usd;
+        session.amounts.subagentUsd += usd * amounts.subagentRequests;
+        session.bill.addOutput(row, usd);
+        session.trace.addAside(row.at, usd);
         before.output = output;
       }
     }
+    for (const [index, usd] of resultsUsd.entries())
+      if (usd > 0) session.bill.addResults(usd, file.stretches[index]!.results);
+    this.listings.note(dirname(file.session), project, file);
+    this.listings.charge(dirname(file.session), file, listingsUsd);
   }
 }

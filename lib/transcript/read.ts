@@ -9,6 +9,7 @@ import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
 import { leafOf } from './branch.ts';
+import { noteUses } from './listings.ts';
 import { Quoter } from './quoter.ts';
 import { recordsOf } from './records.ts';
 import { Requests } from './requests.ts';
@@ -45,6 +46,8 @@ export interface Transcript {
   end: { leaf: string | undefined; at: number };
   /** Kept with quotes: the deferred tools that the model loaded. */
   loadedTools: string[];
+  /** The skills, agents and MCP servers that it used on any branch, by their `listedKey`. */
+  used: string[];
   /** Stands for the records, whatever their spelling. */
   fingerprint: string;
   /** Lines that were left out, each as `file:line: why`. */
@@ -78,6 +81,7 @@ class Collector {
   readonly main: Thread;
   readonly subagents = new Map<string, Thread>();
   readonly requests = new Requests();
+  readonly used = new Set<string>();
   readonly titles: { custom?: string; generated?: string; prompt?: string } = {};
   sessionId: string | undefined;
   cwd: string | undefined;
@@ -125,6 +129,7 @@ class Collector {
       typeof objectOf(objectOf(billed.message)?.usage)?.output_tokens === 'string'
     )
       this.countsAsText ??= line;
+    noteUses(billed, this.used);
     if (record.type === 'user') this.titles.prompt ??= promptTitle(record);
     (record.isSidechain === true ? this.sidechain(record) : this.main).add(record, line, at, request);
   }
@@ -192,6 +197,7 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
     earlierCopies: found.main.earlierCopies,
     end: { leaf: leafOf(found.main)?.uuid, at: found.main.lastWritten?.at ?? NaN },
     loadedTools: [...(found.quoter?.loadedTools ?? [])],
+    used: [...found.used],
     fingerprint: `${found.sessionId} ${found.records} ${found.main.nodes.at(-1)?.uuid}`,
     warnings,
   };

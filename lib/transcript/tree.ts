@@ -6,7 +6,9 @@ import type { Block, Compaction, Request } from '../engine/conversation.ts';
 import type { Digester, Speaker } from '../engine/digest.ts';
 import { isLog } from '../engine/pointer.ts';
 import { placeBlocks } from '../engine/record-pointer.ts';
+import { Circumstances, diagnosisOf } from './circumstances.ts';
 import { Copies } from './copies.ts';
+import { listingOf } from './listings.ts';
 import type { Quoter } from './quoter.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
 
@@ -109,6 +111,7 @@ export class Thread {
   /** The leaf that the client last named. After a rewind that nothing followed it is `final`, and may be none. */
   leaf: { uuid: string | undefined; final: boolean } = { uuid: undefined, final: false };
   private readonly responses = new Map<string, Response>();
+  private readonly circumstances = new Circumstances();
   readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
   private detour: { tail: string; tip: string } | undefined;
@@ -139,6 +142,7 @@ export class Thread {
     const copy = this.byUuid.get(node.uuid);
     node.response = record.type === 'assistant' ? copy?.response : undefined;
     const { lastSentAt } = this;
+    if (!copy) this.noteCircumstances(record, request);
     this.describe(node, record, request);
     placeBlocks(node.blocks, node.uuid);
     this.quoter?.note(record, node.blocks);
@@ -169,6 +173,15 @@ export class Thread {
 
   parentNode(node: Node): Node | undefined {
     return node.parent === undefined ? undefined : this.byUuid.get(node.parent);
+  }
+
+  private noteCircumstances(record: Json, request: Request | undefined): void {
+    this.circumstances.note(record);
+    if (!request) return;
+    const changes = this.circumstances.take();
+    const diagnosis = diagnosisOf(objectOf(record.message) ?? {});
+    if (changes) request.changes ??= changes;
+    if (diagnosis) request.diagnosis = diagnosis;
   }
 
   /** Takes a record between a boundary and the next request: it may be a copy, or tell who compacted. */
@@ -245,8 +258,12 @@ export class Thread {
       if (type === 'thinking_stripped') this.thinkingStripped.add(node);
       else if (isSentAttachment(record)) {
         node.role = 'input';
+        const listing = listingOf(objectOf(record.attachment) ?? {});
         // The newest clients record the very text that they sent.
-        node.blocks = [this.digester.attachment(type, record.rendered ?? record.attachment, node.line)];
+        const sent = record.rendered ?? listing?.lines ?? record.attachment;
+        const block = this.digester.attachment(type, sent, node.line);
+        if (listing) block.listed = listing.listed;
+        node.blocks = [block];
       }
     } else if (record.type === 'progress') node.role = 'aside';
     else if (record.subtype === 'compact_boundary') {
