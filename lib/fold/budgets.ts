@@ -1,6 +1,6 @@
 /** How much of each kind a fold keeps. docs/fold.md explains them. */
 export interface FoldBudgets {
-  /** The log and the tail together. Where the other budgets would pass it, `historyTokens` gives way. */
+  /** The log and the tail together. Where the other budgets would pass it, the history and then what steers give way. */
   totalTokens: number;
   tailTokens: number;
   /** The most replies in the tail. */

@@ -38,6 +38,8 @@ export interface Fold {
 
 /** A fold has to remove this many times what its log adds. */
 const MIN_GAIN = 1.25;
+/** However much the other parts want, the history keeps this share of its budget. */
+const RESERVED_HISTORY_SHARE = 1 / 3;
 
 /** The turn that the latest recorded compaction came before, or the first of all. */
 export function firstTurnInContext({ turns }: Conversation, turn = turns.length - 1): number {
@@ -91,24 +93,22 @@ export function foldAt(
   const bytes = (tokens: number): number => Math.floor(tokens * bytesPerToken);
   const isUnanswered = tail.blocks.length === 0 && turns[point.turn]!.input.length > 0;
   const ending = isUnanswered ? wording.ENDINGS.unanswered : wording.ENDINGS.tail;
-  const { text: steers, steering } = steeringSection(chronicle, step, bytes(budgets.steeringTokens));
-  const start =
-    wording.opening({
-      session,
-      subagent,
-      folder: chronicle.callsBefore[entries]! > 0 ? chronicle.folder : '',
-    }) +
-    steers +
-    filesSection(chronicle, entries, bytes(budgets.filesTokens)) +
-    wording.HISTORY_HEADING;
+  const folder = chronicle.callsBefore[entries]! > 0 ? chronicle.folder : '';
+  const opening = wording.opening({ session, subagent, folder });
 
+  // Each part in turn takes what it needs of its budget, and of the room that the total has left.
+  let room = bytes(budgets.totalTokens - Math.min(tail.tokens, budgets.tailTokens));
+  room -= bytesIn(opening + wording.HISTORY_HEADING + ending) + wording.GAP_BYTES;
+  const reserved = bytes(budgets.historyTokens * RESERVED_HISTORY_SHARE);
+  const allowance = (tokens: number): number => Math.max(0, Math.min(bytes(tokens), room - reserved));
   const history = new History(chronicle, entries);
-  const spent =
-    bytesIn(start + ending) + wording.GAP_BYTES + history.addUsersWords(bytes(budgets.userTokens));
-  const room = bytes(budgets.totalTokens - Math.min(tail.tokens, budgets.tailTokens)) - spent;
-  history.addWork(Math.min(bytes(budgets.historyTokens), room));
+  room -= history.addUsersWords(allowance(budgets.userTokens));
+  const files = filesSection(chronicle, entries, allowance(budgets.filesTokens));
+  room -= bytesIn(files);
+  const { text: steers, steering } = steeringSection(chronicle, step, allowance(budgets.steeringTokens));
+  history.addWork(Math.min(bytes(budgets.historyTokens), room - bytesIn(steers)));
 
-  const log = detached(start + history.text() + ending);
+  const log = detached(opening + steers + files + wording.HISTORY_HEADING + history.text() + ending);
   const logTokens = Math.ceil(bytesIn(log) / bytesPerToken);
   if (!removesMoreThan(logTokens * MIN_GAIN, turns, tail, point)) return undefined;
   return { log, logTokens, tail, usersWords: history.usersWords, steering };

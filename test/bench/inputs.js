@@ -84,6 +84,23 @@ function longSession(source, path, bytes) {
     fs.appendFileSync(path, lines);
     written += Buffer.byteLength(lines);
   }
+  // The last usage tells the size of the context, and so far each has told only that of its own session.
+  const usage = { input_tokens: 3, cache_read_input_tokens: Math.round(written / 10), output_tokens: 5 };
+  const message = {
+    id: 'msg_last',
+    model: 'claude-opus-4-6',
+    content: [{ type: 'text', text: 'Done.' }],
+    usage,
+  };
+  const reply = {
+    type: 'assistant',
+    uuid: 'last',
+    parentUuid: last,
+    sessionId: SESSION,
+    timestamp: '2026-12-01T00:00:00Z',
+    message,
+  };
+  fs.appendFileSync(path, `${JSON.stringify(reply)}\n`);
 }
 
 /** Made from nothing: many small results, a prompt after every fifth, and a cache that never goes cold. */

@@ -98,6 +98,7 @@ const CASES = [
     /Wrote/,
     againstLoop,
   ],
+  ['fold', SESSIONS, (path) => ['fold', path, '--out', out], /Wrote/, againstLoop],
   ['inspect', SESSIONS, (path) => ['inspect', path], /What fills/, againstLoop],
   ['recover', ['4 MB session', '100 MB session', '1 GB session'], recoverArguments, /./, againstLoop],
   ['savings', ['corpus', 'corpus x10'], savingsArguments, /removed [1-9]/, againstLoop],
@@ -114,7 +115,7 @@ for (const [name, inputNames, argumentsFor, expected, baselinesFor] of CASES) {
     const path = inputs[input]?.() ?? work;
     const args = [WINNOW, ...argumentsFor(path)];
     const once = (...preload) => {
-      if (name === 'prune') fs.rmSync(out, { recursive: true, force: true });
+      if (name === 'prune' || name === 'fold') fs.rmSync(out, { recursive: true, force: true });
       const result = run(node(...preload, ...args), configOf(path));
       if (!expected.test(result.stdout)) throw new Error(`${name} printed: ${result.stdout}`);
       return result;

@@ -76,7 +76,7 @@ test('it states what it costs, beside /compact', () => {
 
 test('--if-pays folds a long session, and leaves a small gain to --force', () => {
   expect(setUp().box.json(['fold', SESSION, '--if-pays']).status).toBe('written');
-  const { box } = setUp(new Script().say('Fix it.').work(2));
+  const { box } = setUp(new Script().say('Fix it.').work(3));
   expect(box.json(['fold', SESSION, '--if-pays'], 3)).toMatchObject({
     status: 'refused',
     refusal: { reason: 'small' },

@@ -63,6 +63,14 @@ test('the log keeps its budgets, and the fold its total', () => {
       expect(logTokens + tail.tokens).toBeLessThanOrEqual(FOLD_BUDGETS.totalTokens);
       expect(log.isWellFormed() && !log.includes('\ufffd')).toBe(true);
 
+      const tight = foldOf(timeline, {
+        ...chosen,
+        totalTokens: 5000,
+        tailTokens: 2000,
+        keepsOpenInput: false,
+      });
+      expect(tight.logTokens + tight.tail.tokens).toBeLessThanOrEqual(5000);
+
       // A little more than the bare frame, since its one gap may be shorter than another.
       const frameTokens = foldOf(timeline, none).logTokens + 10;
       for (const [name, budget] of Object.entries(chosen))
