@@ -56,6 +56,13 @@ export function createRecorder({ sessionId, agentId, cwd, title }) {
       );
       add({ ...user(summary), isCompactSummary: true }, ms);
     },
+    records: () => records,
+    /** Goes on in a fork, under its id. */
+    resume(fork) {
+      records.splice(0, Infinity, ...fork);
+      ({ sessionId } = fork.at(-1));
+      leaf = fork.findLast(({ uuid }) => uuid).uuid;
+    },
     finish: () => (title ? [...records, { type: 'ai-title', aiTitle: title, sessionId }] : records),
   };
 }

@@ -8,6 +8,7 @@ import { blocksOf, digest, isThinking } from '../mock-api/blocks.js';
 import { createApi, startMock } from '../mock-api/index.js';
 import { fromEvents } from '../mock-api/sse.js';
 import { createRecorder } from './play-recorder.js';
+import { messagesOf } from './resume.js';
 import { saveResults } from './stand-in.js';
 
 const DEFAULTS = {
@@ -114,8 +115,9 @@ function resultOf({ id }, { result = '', isError }) {
 /**
  * Resolves to the transcript's `records`, and the `requests` as `{ body, headers, message, requestId }`.
  * With `stripsThinking`, a signature error makes it drop all thinking and retry, which is `'recorded'` or `'unrecorded'`.
+ * `beforePrompt(records, nowMs, stepIndex)` may give the records of a fork, which is then resumed in their place.
  */
-export async function play(partial, { send, clock = createClock(), stripsThinking }) {
+export async function play(partial, { send, clock = createClock(), stripsThinking, beforePrompt }) {
   const script = { ...DEFAULTS, ...partial };
   const recorder = createRecorder(script);
   const gapOf = (step) => step?.gapSeconds ?? GAP_SECONDS;
@@ -125,6 +127,11 @@ export async function play(partial, { send, clock = createClock(), stripsThinkin
   for (const [index, step] of script.steps.entries()) {
     clock.advance(gapOf(step));
     const sentMs = clock.now();
+    const fork = step.prompt && index > 0 && (await beforePrompt?.(recorder.records(), sentMs, index));
+    if (fork) {
+      recorder.resume(fork);
+      history = messagesOf(fork);
+    }
     const toolUses = history.at(-1)?.content.filter(({ type }) => type === 'tool_use') ?? [];
     let content = toolUses.map((toolUse, position) => {
       const call = script.steps[index - 1].calls[position];
@@ -169,7 +176,10 @@ export async function play(partial, { send, clock = createClock(), stripsThinkin
  * `rewrite(body, stepIndex)` edits or replaces a copy of each request. `via(mockUrl, clock)` starts a proxy and gives
  * `{ url, close }`. `start` sets the clock. Other options go to the mock.
  */
-export async function playOnMock(script, { rewrite, via, start, clock = createClock(start), ...rest } = {}) {
+export async function playOnMock(
+  script,
+  { rewrite, via, beforePrompt, start, clock = createClock(start), ...rest } = {},
+) {
   const options = { now: clock.now, reply: replyFor(script), ...rest };
   const playWith = async (api, deliver) => {
     const send = async (body, headers) => {
@@ -177,7 +187,7 @@ export async function playOnMock(script, { rewrite, via, start, clock = createCl
       const copy = JSON.parse(JSON.stringify(body));
       return deliver((await rewrite(copy, Number(headers['x-play-step']))) ?? copy, headers);
     };
-    return { ...(await play(script, { send, clock })), api, clock };
+    return { ...(await play(script, { send, clock, beforePrompt })), api, clock };
   };
   if (!via) {
     const api = createApi(options);
