@@ -12,6 +12,9 @@ import { prune as pruneUnchecked, type PruneOptions } from './prune.ts';
 import { recover as recoverUnchecked, type Recovered, type RecoverOptions } from './recover.ts';
 import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from './replay.ts';
 import { search as searchUnchecked, type SearchOptions } from './search.ts';
+import { unfold as unfoldUnchecked } from './unfold.ts';
+import type { ForkOptions } from './forking.ts';
+import type { UnfoldReport } from '../report/unfold.ts';
 import type { BreakEvenReport } from '../report/arithmetic.ts';
 import type { SearchResult } from '../report/recall.ts';
 import type { FoldReport } from '../report/fold.ts';
@@ -19,6 +22,7 @@ import type { PruneReport } from '../report/prune.ts';
 
 export { Failure } from '../base/errors.ts';
 export type { FoldOptions, FoldReport };
+export type { ForkOptions, UnfoldReport };
 export type { ForksOptions, ForksResult, Recovered, RecoverOptions, SearchOptions, SearchResult };
 export type { BreakEvenOptions, BreakEvenReport, PruneOptions, PruneReport, ReplayOptions, ReplayReport };
 
@@ -62,6 +66,11 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
 export function fold(session: string, options: FoldOptions = {}): FoldReport {
   check(options, { ...FORK, ifPays: v.boolean(), force: v.boolean() });
   return foldUnchecked(session, options);
+}
+
+export function unfold(session: string, options: ForkOptions = {}): UnfoldReport {
+  check(options, FORK);
+  return unfoldUnchecked(session, options);
 }
 
 export function search(session: string, words: string, options: SearchOptions = {}): SearchResult {

@@ -162,6 +162,8 @@ export interface Compaction {
   by: 'client' | 'winnow' | 'plugin';
   /** The blocks of the earlier window that stayed in the context, and what a plugin put in the place of some. */
   kept: ReadonlySet<Block>;
+  /** The records that it wrote, the boundary first: its summary or log, a plugin's notes, and copies. */
+  written: readonly { uuid: string; parent: string | undefined; line: number }[];
 }
 
 /** One context window. The last turn is open, with no reply: the next request to be sent. */

@@ -57,8 +57,11 @@ function lowerUsage(record: Json, message: Json, { usage: lowered }: LineChange)
 }
 
 /** It keeps the record's place in the tree, so that nothing which names its uuid needs mending. */
+export const placeholderFor = (record: Json): Json =>
+  Object.fromEntries(TREE_KEYS.map((key) => [key, record[key]]));
+
 const standIn = (record: Json): Json => ({
-  ...Object.fromEntries(TREE_KEYS.map((key) => [key, record[key]])),
+  ...placeholderFor(record),
   type: 'system',
   subtype: 'winnow_thinking',
   isMeta: true,

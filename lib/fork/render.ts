@@ -69,7 +69,8 @@ export function renderFork(
     const parsed = recordsOf(source.path, line);
     if (!parsed) throw changed();
     for (const { text, record: plain } of parsed) {
-      const original = parseExact(text, plain) as Json;
+      const exact = parseExact(text, plain) as Json;
+      const original = change?.restore?.(exact) ?? exact;
       const before = pairing(original);
       if (typeof original.sessionId === 'string') original.sessionId = id;
       const { record, replaced } = change ? editRecord(original, change) : { record: original, replaced: [] };

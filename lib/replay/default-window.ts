@@ -10,7 +10,7 @@ import { wholeTimeline } from '../engine/timeline.ts';
 import { summarising } from '../policy/compaction.ts';
 import { simulateCompactions } from './simulate-compactions.ts';
 
-const SIMULATED: Compaction = { trigger: 'auto', by: 'client', kept: new Set() };
+const SIMULATED: Compaction = { trigger: 'auto', by: 'client', kept: new Set(), written: [] };
 
 /** The last window of the thread that ends in this one, as that model would have had it. */
 export function underDefaultWindow(last: Conversation, { models, asModel }: WhatIf): Conversation {

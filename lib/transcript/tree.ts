@@ -25,6 +25,7 @@ export interface Boundary {
   trigger: Compaction['trigger'];
   /** Told by the records that follow it. */
   by: Compaction['by'] | undefined;
+  written: Node[];
   /** Records from before the boundary that stay in context: a list, or the ends of a run. */
   uuids: string[];
   head: string | undefined;
@@ -68,6 +69,7 @@ export function boundaryOf(record: Json): Boundary {
   return {
     trigger: metadata?.trigger === 'manual' ? 'manual' : 'auto',
     by: undefined,
+    written: [],
     uuids,
     head: stringOf(segment?.headUuid),
     tail: uuids.at(-1) ?? stringOf(segment?.tailUuid),
@@ -206,6 +208,8 @@ export class Thread {
     copies.relink(node);
 
     const isRepeat = this.repeated.has(node);
+    const isOwn = node.boundary === boundary || node.role === 'summary' || isFromPlugin(record);
+    if (isOwn || isRepeat || (mayBeCopy && node.role === 'silent')) boundary.written.push(node);
     if (node.role === 'summary' && !isRepeat) boundary.by = holdsLog(record) ? 'winnow' : 'client';
     else if (isRepeat || isFromPlugin(record)) boundary.by ??= 'plugin';
   }

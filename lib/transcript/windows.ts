@@ -6,7 +6,7 @@ import { openTurn, type Block, type Compaction, type Conversation } from '../eng
 import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
 import type { Boundary, Node, Thread } from './tree.ts';
 
-interface Window extends Pick<Compaction, 'trigger' | 'by'> {
+interface Window extends Pick<Compaction, 'trigger' | 'by' | 'written'> {
   nodes: Node[];
   /** Records from an earlier window: their requests were billed there. */
   kept: Set<Node>;
@@ -23,7 +23,7 @@ function preservedNodes(thread: Thread, { uuids, head, tail }: Boundary): Node[]
 }
 
 function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): Window[] {
-  let window: Window = { trigger: 'unknown', by: 'client', nodes: [], kept: new Set() };
+  let window: Window = { trigger: 'unknown', by: 'client', written: [], nodes: [], kept: new Set() };
   const windows = [window];
   let pending: Node[] = [];
   const placePreserved = (): void => {
@@ -38,7 +38,8 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): 
     if (Array.isArray(boundary) || thread.thinkingStripped.has(node)) window.nodes.push(node);
     else if (boundary) {
       const { trigger, by = 'client' } = boundary;
-      windows.push((window = { trigger, by, nodes: [], kept: new Set() }));
+      const written = boundary.written.map(({ uuid, parent, line }) => ({ uuid, parent, line }));
+      windows.push((window = { trigger, by, written, nodes: [], kept: new Set() }));
       pending = withParallelCalls(preservedNodes(thread, boundary), results);
       if (boundary.follows === node.uuid) placePreserved();
     }
@@ -103,7 +104,7 @@ export function conversationsOf(thread: Thread, subagent: boolean): Conversation
         subagent,
         words: thread.digester.words,
         previous,
-        compaction: previous && { trigger: window.trigger, by: window.by, kept },
+        compaction: previous && { trigger: window.trigger, by: window.by, written: window.written, kept },
       });
       conversations.push(conversationOf(thread, window, builder));
     }
