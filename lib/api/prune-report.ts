@@ -2,13 +2,14 @@
 
 import { share, sumOf } from '../base/lists.ts';
 import type { EditedContext } from '../context/edited.ts';
+import { withInput } from '../context/prefixes.ts';
 import { breakEven } from '../cost/arithmetic.ts';
 import type { Output } from '../engine/conversation.ts';
 import { GUARDS } from '../engine/guards.ts';
 import type { Selection } from '../engine/planner.ts';
 import { pointerId } from '../engine/pointer.ts';
 import { blockTokens } from '../engine/tokens.ts';
-import { foldWouldFree } from '../fork/folding.ts';
+import { FOLD_BUDGETS } from '../fold/budgets.ts';
 import { wouldFree, type Decision, type Resumable } from '../fork/session.ts';
 import { AUTO_SELECTION } from '../policy/auto.ts';
 import type { Edits } from '../policy/policy.ts';
@@ -49,7 +50,8 @@ export function describe(
   const freed = trade?.D ?? 0;
   const hinted = !plan.isAuto && plan.wantedTokens === undefined && freed < LITTLE * before;
   const auto = hinted ? wouldFree(session, AUTO_SELECTION) : 0;
-  const fold = foldWouldFree(session);
+  // The least that it would free, which takes no log to work out.
+  const fold = Math.round(before - measured.sizes.tokens[withInput(0)]! - FOLD_BUDGETS.totalTokens);
   const dropped = [...context.thinkingDropped].flatMap((turn) => measured.conversation.turns[turn]!.reply);
   const stale = context.cuts.length + filtered.pointers.size > 0 ? staleThinking : [];
   const staleTokens = Math.round(sumOf(stale, (block) => blockTokens(block, terms.model)));

@@ -78,7 +78,7 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
   return withSession(
     session,
     options,
-    (file) => readOpenTranscript(file, words, { quotes: true }),
+    (file) => readOpenTranscript(file, words),
     (source, file) => {
       const plan = planOf(options, source);
       let decision = decide(source, policyOf(plan, force));

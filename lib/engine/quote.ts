@@ -69,7 +69,13 @@ export class Shelf {
   private chars = 0;
 
   add(kind: QuoteKind, text: string, name: string): Quote {
-    const quote: Quote = { kind, name: detached(name), text, end: undefined, bytes: Buffer.byteLength(text) };
+    const quote: Quote = {
+      kind,
+      name: name && detached(name),
+      text,
+      end: undefined,
+      bytes: Buffer.byteLength(text),
+    };
     if (text.length > MAX_QUOTE_CHARS) shorten(quote, MAX_QUOTE_CHARS);
     else quote.text = detached(text);
     this.quotes.push(quote);

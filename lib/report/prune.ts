@@ -192,7 +192,7 @@ export function renderPrune(report: PruneReport, ruleNames: ReadonlyMap<string, 
     fold !== undefined &&
       lines(
         wrap(
-          `A fold would free ${short(fold)} tokens (${percent(share(fold, contextTokens.before), 0)}). It puts a log in place of the old turns:`,
+          `A fold would free at least ${short(fold)} tokens (${percent(share(fold, contextTokens.before), 0)}). It puts a log in place of the old turns:`,
         ),
         command(`winnow fold ${quoted(plain(report.source.path))}`),
       ),

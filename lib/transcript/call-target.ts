@@ -51,7 +51,7 @@ const oneLine = (text: string): string =>
   text
     .slice(0, 4 * MAX_CHARS)
     .trim()
-    .replace(/\s+/g, (space) => (space.includes('\n') ? ' ⏎ ' : ' '));
+    .replace(/\s{2,}|[^\S ]/g, (space) => (space.includes('\n') ? ' ⏎ ' : ' '));
 
 export function targetOf(tool: string, input: Json, folder: string): string {
   let line = oneLine(describe(tool, input, folder));

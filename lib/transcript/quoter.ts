@@ -10,6 +10,15 @@ import { relativeTo, targetOf } from './call-target.ts';
 import { storedIn } from './stored.ts';
 
 const AGENT_TOOLS = new Set(['Agent', 'Task']);
+const TELLING_TOOLS = new Set([
+  ...AGENT_TOOLS,
+  'AskUserQuestion',
+  'ExitPlanMode',
+  'TaskCreate',
+  'TaskOutput',
+  'ToolSearch',
+]);
+const MAX_NOTICE_BYTES = 1000;
 const REFUSAL = /^(?:The user doesn't want to (?:proceed|take)|Permission for this tool use was denied)/;
 const REASON = 'the user said:\n';
 const TYPED_IN_RESULT =
@@ -172,6 +181,9 @@ export class Quoter {
     const call = this.openCalls.get(output.callId);
     this.openCalls.delete(output.callId);
     const tool = call?.tool ?? '';
+    // Most results hold nothing for a log, and are not worth a second look.
+    const mayStartTask = output.bytes < MAX_NOTICE_BYTES && call?.path === '';
+    if (!output.isError && !output.reminderBytes && !mayStartTask && !TELLING_TOOLS.has(tool)) return;
     const cut = storedIn(record)?.results?.find(({ toolUseId }) => toolUseId === output.callId);
     const { text, reminders } = splitContent((cut ?? part).content);
     for (const { type, tool_name: name } of listOf(part.content).filter(isObject))

@@ -24,7 +24,7 @@ function write(path, text) {
   fs.writeFileSync(path, text);
 }
 
-function parsedLines(text) {
+export function parsedLines(text) {
   return text.split('\n').flatMap((line) => {
     try {
       return JSON.parse(line);

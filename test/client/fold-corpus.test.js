@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { readTranscript } from '../../lib/transcript/read.ts';
+import { parsedLines } from '../bench/inputs.js';
 import { startMock } from '../mock-api/index.js';
 import { AS_BINDING, CORPUS, optionsFor, PATHS } from './corpus.js';
 import { expectSameTail, logSent } from './fold-support.js';
@@ -25,7 +26,7 @@ async function check(path, relabel, sandbox, mock) {
   const id = basename(path, '.jsonl');
   fs.writeFileSync(sandbox.transcriptPath(id), relabel(fs.readFileSync(path, 'latin1')), 'latin1');
   const options = optionsFor(readTranscript(sandbox.transcriptPath(id)).current);
-  const records = sandbox.records(id);
+  const records = parsedLines(fs.readFileSync(path, 'utf8'));
   const { code, stdout } = await sandbox.winnow(['fold', id, '--json']);
   expect(code).toBe(0);
   const report = JSON.parse(stdout);

@@ -25,15 +25,25 @@ const workIn = (body) =>
       return { ...block, content: content.filter(Boolean) };
     });
 
+/** Parallel results have no order of their own, and the client's is not always the file's. */
+function withResultsSorted(blocks) {
+  const runs = [];
+  for (const block of blocks) {
+    if (block.tool_use_id && runs.at(-1)?.[0].tool_use_id) runs.at(-1).push(block);
+    else runs.push([block]);
+  }
+  return runs.flatMap((run) => run.sort((a, b) => a.tool_use_id.localeCompare(b.tool_use_id)));
+}
+
 /** The fork's turns must be the last of the source's, unaltered but for any thinking that had to go. */
 export function expectSameTail(sourceBody, forkBody, { kept }) {
   const isOurs = (block) => !(kept.dropsThinking && isThinking(block));
   // The client closes a turn that was left open, with words of its own.
   const isRecorded = ({ text }) => text !== 'No response requested.';
   const [source, tail] = [workIn(sourceBody).filter(isOurs), workIn(forkBody)].map((all) =>
-    all.filter(isRecorded),
+    withResultsSorted(all.filter(isRecorded)),
   );
   expect(tail).toEqual(source.slice(source.length - tail.length));
-  expect(tail.length >= kept.tailReplies - 1).toBe(true);
+  expect(tail.length).toBeGreaterThanOrEqual(kept.tailReplies - 1);
   return tail;
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { isThinking } from '../mock-api/blocks.js';
 import { startMock } from '../mock-api/index.js';
+import { startFilter } from '../proxy/process.js';
 import { toJsonl } from '../support/play.js';
 import { expectSameTail, logSent } from './fold-support.js';
 import { blocksSent, firstRequest } from './fork-support.js';
@@ -179,6 +180,24 @@ describe.each([
     await run({ resume: id, prompt: 'Anything new?' });
     const { body } = await foldAndCompare(id);
     expect(JSON.stringify(body).match(/LATE-LISTED/g)).toHaveLength(1);
+  });
+
+  test("a filtered session resumes without the proxy, with the filter's pointers in its tail", async () => {
+    const proxy = await startFilter(sandbox, mock.url, ['--allow-bound']);
+    const lines = FILES['notes.txt'].split('\n').length;
+    for (let step = 0; step < 5; step++)
+      script.queue([bash(`seq -f 'Made line %g of ${step}, as asked.' ${lines}`)]);
+    script.queue(
+      [bash('cat notes.txt')],
+      [bash('cat notes.txt; true')],
+      [bash('pwd')],
+      [think('Over.'), say('Done.')],
+    );
+    const id = await run({ url: proxy.url }).finally(() => proxy.close());
+    const pointersIn = (body) => JSON.stringify(body.messages).match(/\[winnow: [^\]]*]/g);
+    const filtered = pointersIn(mock.api.requests.at(-1).body);
+    expect(filtered.length).toBeGreaterThan(0);
+    expect(pointersIn(await resume((await fold(id)).fork.id))).toEqual(filtered);
   });
 
   test('a tool that was loaded stays loaded', async () => {
