@@ -1,7 +1,21 @@
 // V8's defaults suit a server that runs for days. These suit a command that runs for seconds.
 
-/** Loaded late, since small runs do without it. */
-const setFlag = (flag: string): void => process.getBuiltinModule('node:v8').setFlagsFromString(flag);
+/** A global, since each bundle has its own copy of this module. */
+const OWNED = 'winnowOwnsProcess';
+
+/** The flags hold for the whole process, so a script that imports the library keeps its own. */
+export function ownProcess(): void {
+  Reflect.set(globalThis, OWNED, true);
+}
+
+/** The modules are loaded late, since small runs do without them. */
+function setFlag(flag: string): void {
+  const threads = process.getBuiltinModule('node:worker_threads');
+  if (!(OWNED in globalThis) && !threads.getEnvironmentData(OWNED)) return;
+  // Workers that start from now on are told too.
+  threads.setEnvironmentData(OWNED, true);
+  process.getBuiltinModule('node:v8').setFlagsFromString(flag);
+}
 
 /** Optimising, with its default depth of inlining, takes a quarter of a long replay's processor time; this halves it. */
 export function compileLess(): void {
