@@ -33,7 +33,11 @@ function summarise(
   project: string | undefined,
 ): SessionSummary | undefined {
   const transcript = readTranscript(path, undefined, { quotes: true });
-  if (!transcript.current || (project && !inProject(project, dirname(path), transcript.cwd)))
+  if (
+    !transcript.current ||
+    transcript.isAudit ||
+    (project && !inProject(project, dirname(path), transcript.cwd))
+  )
     return undefined;
   const session = asResumed(transcript, modifiedAt, surroundings);
   const { contextTokens, cold, previousAt } = session;

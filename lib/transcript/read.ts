@@ -123,7 +123,9 @@ class Collector {
     const timed = record.type !== 'progress' || nested !== undefined;
     const at = timed ? Date.parse(stringOf(record.timestamp ?? record._audit_timestamp) ?? '') : NaN;
     const subagent = nested !== undefined || record.isSidechain === true;
-    const request = billed.type === 'assistant' ? this.requests.note(billed, at, subagent) : undefined;
+    const thread = record.isSidechain === true ? this.sidechain(record) : this.main;
+    const isNew = thread.beginsResponse(replaced ?? record, at);
+    const request = billed.type === 'assistant' ? this.requests.note(billed, at, subagent, isNew) : undefined;
     if (
       billed.type === 'assistant' &&
       typeof objectOf(objectOf(billed.message)?.usage)?.output_tokens === 'string'
@@ -131,7 +133,7 @@ class Collector {
       this.countsAsText ??= line;
     noteUses(billed, this.used);
     if (record.type === 'user') this.titles.prompt ??= promptTitle(record);
-    (record.isSidechain === true ? this.sidechain(record) : this.main).add(record, line, at, request);
+    thread.add(record, line, at, request);
   }
 
   /** The oldest clients name no agent, so their subagents are told apart by their roots. */

@@ -40,10 +40,13 @@ export class Requests {
   private readonly byIds = new Map<string, Namesakes>();
   /** For each request: its message id, and the uuid and session of its first record. */
   private readonly origins: [messageId: string, uuid: string, session: string][] = [];
+  /** The ids under which a new response has begun, until one of its records has usage. */
+  private readonly begun = new Set<string>();
 
-  /** Adds what an assistant record says of its request. */
-  note(record: Json, at: number, subagent: boolean): Request | undefined {
+  /** Adds what an assistant record says of its request. `isNew` if it is known to begin a response. */
+  note(record: Json, at: number, subagent: boolean, isNew = false): Request | undefined {
     const message = objectOf(record.message);
+    if (isNew && message) this.begun.add(responseKey(record, message));
     const shown = objectOf(message?.usage);
     if (!message || !shown || message.model === SYNTHETIC_MODEL) return undefined;
     const billed = shown[ESTIMATE_KEY] ? objectOf(storedIn(record)?.usage) : shown;
@@ -58,7 +61,8 @@ export class Requests {
     const tokens = promptTokens(billed, passes);
     const isLatest =
       namesakes && (tokens === namesakes.promptTokens || tokens * namesakes.promptTokens === 0);
-    let request = isLatest ? namesakes.latest : namesakes?.earlier?.get(tokens);
+    const known = isLatest ? namesakes.latest : namesakes?.earlier?.get(tokens);
+    let request = this.begun.delete(ids) ? undefined : known;
     if (request) {
       if (isLatest) namesakes.promptTokens ||= tokens;
       if (outputOf(passes) >= outputOf(request)) {
@@ -90,8 +94,12 @@ export class Requests {
     for (const [index, request] of this.all.entries()) {
       const [id, uuid, session] = this.origins[index]!;
       request.key = `${id} ${contextTokens(request.usage)}`;
-      if (id.length < MIN_UNIQUE_ID_LENGTH || uses.get(id)! > 1)
-        request.witnesses = [uuid, session, request.requestId ?? ''].filter(Boolean);
+      if (id.length >= MIN_UNIQUE_ID_LENGTH && uses.get(id) === 1) continue;
+      // Subagents share their session's id, and often begin with prompts of one size.
+      const place = request.subagent ? [] : [session];
+      request.witnesses = [uuid, ...place, `${session} ${request.usage.at}`, request.requestId ?? ''].filter(
+        Boolean,
+      );
     }
     return this.all;
   }

@@ -9,6 +9,7 @@ import { placeBlocks } from '../engine/record-pointer.ts';
 import { Circumstances, diagnosisOf } from './circumstances.ts';
 import { Copies } from './copies.ts';
 import { listingOf } from './listings.ts';
+import { NewResponses } from './new-responses.ts';
 import type { Quoter } from './quoter.ts';
 import { responseKey, SYNTHETIC_MODEL } from './requests.ts';
 
@@ -114,6 +115,7 @@ export class Thread {
   leaf: { uuid: string | undefined; final: boolean } = { uuid: undefined, final: false };
   private readonly responses = new Map<string, Response>();
   private readonly circumstances = new Circumstances();
+  private readonly newResponses = new NewResponses();
   readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
   private detour: { tail: string; tip: string } | undefined;
@@ -125,6 +127,13 @@ export class Thread {
   constructor(digester: Digester, quoter?: Quoter) {
     this.quoter = quoter;
     this.digester = digester;
+  }
+
+  /** Call it before `add`. Whether the record begins a response, although it has the ids of the one before. */
+  beginsResponse(record: Json, at: number): boolean {
+    const isNew = this.newResponses.note(record, at);
+    if (isNew) this.responses.delete(responseKey(record, objectOf(record.message)!));
+    return isNew;
   }
 
   add(record: Json, line: number, at: number, request: Request | undefined): void {
