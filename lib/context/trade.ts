@@ -16,7 +16,8 @@ function boundThinkingTokens(context: EditedContext, firstTurn: number): number 
 
 /** The longest prefix that is still read from the cache after the cut; -1 for only the system prompt. */
 function survivingPrefix({ measured, turn }: EditedContext, firstTurn: number, cache: CacheState): number {
-  if (cache === 'prepared') return beforeInput(firstTurn);
+  // No further than the last request: what lies beyond it is sized by the bill of this one.
+  if (cache === 'prepared') return Math.min(beforeInput(firstTurn), withInput(turn - 1));
   // Without a breakpoint of our own, an entry is read only if the last breakpoint can look back to it.
   const entry = withInput(firstTurn - 1);
   const positions = measured.positions();

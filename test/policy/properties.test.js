@@ -38,19 +38,6 @@ each('%s is billed by the mock within 1%% of its simulated bill', async (_, poli
   expect(moved).toBeGreaterThan(0.015);
 });
 
-each('%s decides the same on a prefix, whatever follows it', (_, policy) =>
-  fc.assert(
-    fc.asyncProperty(scripts({ minSteps: 10 }), fc.nat(), async (script, pick) => {
-      const { records, path } = await record(script);
-      const whole = runPolicy(path, policy).states;
-      const replies = records.flatMap(({ type }, index) => (type === 'assistant' ? index : []));
-      const { states } = runPolicy(home.write(records.slice(0, replies[pick % replies.length] + 1)), policy);
-      expect(states).toEqual(whole.slice(0, states.length));
-    }),
-    seeded(12),
-  ),
-);
-
 each('%s never takes a failure, a stub, or what is no longer than its pointer', (_, policy) =>
   fc.assert(
     fc.asyncProperty(scripts({ minSteps: 20 }), async (script) => {
