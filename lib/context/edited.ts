@@ -1,7 +1,7 @@
 // A conversation as a policy's edits have left it. `apply` is the one place where edits take effect.
 
 import { RunningSums } from '../base/running-sums.ts';
-import { hasThinking, NEVER, type Result } from '../engine/conversation.ts';
+import { hasThinking, NEVER, type Block, type Result } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
 import { STUB_NOTE_BYTES } from '../engine/pointer.ts';
 import type { Edits } from '../policy/policy.ts';
@@ -39,6 +39,7 @@ export class EditedContext {
   private readonly dropped = new Set<number>();
   private readonly resultSums: RunningSums;
   private readonly thinkingSums: RunningSums;
+  private resultOf: Map<Block, Result> | undefined;
   private current = 0;
   private shape: RequestShape;
   private lastShape = PLAIN;
@@ -132,6 +133,23 @@ export class EditedContext {
   /** The dropped thinking of the replies from this turn on. */
   droppedThinkingTokens(fromTurn = 0): number {
     return this.thinkingSums.total - this.thinkingSums.before(fromTurn);
+  }
+
+  /** The part of `freedTokens` that the client itself took out of the context just before the request in hand. */
+  freedTokensCleared(): number {
+    const { conversation, estimates } = this.measured;
+    const { cleared } = conversation.turns[this.turn]!;
+    if (!cleared) return 0;
+    const results = (this.resultOf ??= new Map(
+      conversation.results.map((result) => [result.output, result]),
+    ));
+    const thinkingFrom = (turn: number): number => this.droppedThinkingTokens(estimates[turn]?.thinkingFrom);
+    let tokens = thinkingFrom(this.turn - 1) - thinkingFrom(this.turn);
+    for (const block of cleared) {
+      const result = results.get(block);
+      if (result && this.isCut(result)) tokens += netTokens(this.measured, result);
+    }
+    return tokens;
   }
 
   freedFrom(prefix: number): number {

@@ -37,7 +37,7 @@ export function sizesOf(
     const { inputTokens, replyTokens, clearedTokens } = estimates[turn]!;
     const expected = (expectedTokens[turn] = Math.max(0, size - clearedTokens) + inputTokens);
     const recorded = request ? (request.prunedTokens ?? contextTokens(request.usage)) : 0;
-    const growth = recorded - (tokens[beforeInput(turn) - 1] ?? 0);
+    const growth = request ? recorded + clearedTokens - (tokens[beforeInput(turn) - 1] ?? 0) : 0;
     scale[turn] = growth > 0 && growth < inputTokens ? growth / inputTokens : 1;
     if (request && prefixTokens === undefined) {
       const { read } = request.usage;

@@ -144,7 +144,7 @@ export function simulate(measured: Measured, baseline: Baseline, scenario: Scena
     // Whatever made the recorded request miss has taken the longer entries too.
     const missed = missedTokens(usage, previous) > 0;
     if (missed) cache.keepUpTo(prefixWithin(measured.sizes.tokens, usage.read, withInput(turn)));
-    vanished += vanishedTokens(measured, turn, usage, previous);
+    vanished += Math.max(vanishedTokens(measured, turn, usage, previous), context.freedTokensCleared());
     previous = usage;
     const [read, cached] = cacheUse(context, cache, usage, noEntryInsideRead);
     const recorded = contextTokens(usage);
