@@ -34,7 +34,6 @@ const builds = await Promise.all([
     entryPoints: COMMANDS.map((name) => ({ in: `lib/cli/commands/${name}.ts`, out: `command-${name}` })),
   }),
   build({ ...node, entryPoints: { index: 'lib/api/index.ts', worker: 'lib/replay/worker.ts' } }),
-  build({ ...shared, entryPoints: { draw: 'lib/report/html/draw.ts' }, minify: true }),
 ]);
 
 const headings = COMMANDS.map((name) => {

@@ -35,6 +35,9 @@ export const FILTER_RULES: readonly Rule[] = [locator, passingVerification, bash
 /** What a rule can be called: its id or its name. */
 export const RULE_NAMES: readonly string[] = RULES.flatMap(({ id, name }) => [id, name]);
 
+/** The name of the rule with this id. Any other text is its own name. */
+export const ruleName = (id: string): string => RULES.find((rule) => rule.id === id)?.name ?? id;
+
 const isAmong = ({ id, name }: Rule, names: readonly string[]): boolean =>
   names.includes(id) || names.includes(name);
 

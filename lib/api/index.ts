@@ -101,6 +101,7 @@ export async function replay(
     asModel: text,
     ttl,
     explain: v.boolean(),
+    baselines: v.boolean(),
     workers: v.pipe(count, v.minValue(1)),
     onProgress: v.function(),
   });

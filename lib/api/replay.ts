@@ -3,12 +3,15 @@
 import { badUsage, Failure } from '../base/errors.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import { Models } from '../cost/models.ts';
-import { PRICES_AS_OF } from '../cost/price-list.ts';
-import { compare, type Comparison } from '../replay/comparison.ts';
-import type { Evidence } from '../replay/rows.ts';
+import { DEFAULT_MODEL, PRICES_AS_OF } from '../cost/price-list.ts';
+import { USABLE_POLICIES } from '../policy/index.ts';
+import { choicesIn, WORTHWHILE_SHARE } from '../replay/advice.ts';
+import { compare } from '../replay/comparison.ts';
 import { replayFiles, type Runner } from '../replay/run.ts';
 import type { Scope } from '../replay/tally.ts';
-import { verdictOf, type Sentence } from '../report/verdict.ts';
+import { quoted } from '../report/format.ts';
+import type { ReplayReport } from '../report/replay.ts';
+import { verdictOf } from '../report/verdict.ts';
 import { ledgerPath, transcriptsIn, warnAll, type CommonOptions } from './inputs.ts';
 import { pricedModel, userPrices } from './prices.ts';
 
@@ -19,14 +22,18 @@ export interface ReplayOptions extends CommonOptions, Scope, Runner {
   ttl?: Ttl;
   /** Adds the evidence for "needed later". */
   explain?: boolean;
+  /** False leaves out the published baselines, which are never advised, and so saves their time. */
+  baselines?: boolean;
 }
 
-export interface ReplayReport extends Comparison {
-  pricesAsOf: string;
-  verdict: Sentence[];
-  unreadable: string[];
-  warnings: string[];
-  evidence?: (Evidence & { path: string })[];
+export type { ReplayReport };
+
+/** The command that replays the same requests. */
+function commandFor(paths: readonly string[], { since, until, project }: Scope): string | undefined {
+  if (since !== undefined || until !== undefined) return undefined;
+  return ['winnow', 'replay', ...paths, ...(project === undefined ? [] : ['--project', project])]
+    .map(quoted)
+    .join(' ');
 }
 
 /** `paths` are transcripts or folders. The default is the client's projects folder. */
@@ -36,10 +43,12 @@ export async function replay(
 ): Promise<ReplayReport> {
   const { asModel, ttl, since, until, project, explain = false } = options;
   const prices = userPrices(options);
-  if (asModel !== undefined) pricedModel(new Models(prices), asModel, '--as-model');
+  const models = new Models(prices);
+  if (asModel !== undefined) pricedModel(models, asModel, '--as-model');
   if (since !== undefined && until !== undefined && since >= until)
     throw badUsage('--since must be before --until');
-  const settings = { prices, ledger: ledgerPath(options), asModel, ttl, explain };
+  const policies = options.baselines === false ? USABLE_POLICIES : undefined;
+  const settings = { policies, prices, ledger: ledgerPath(options), asModel, ttl, explain };
   const found = transcriptsIn(paths);
   const { tally, problems } = await replayFiles(found.files, settings, { since, until, project }, options);
 
@@ -50,11 +59,19 @@ export async function replay(
   }
   const unreadable = [...found.problems, ...problems];
   warnAll(options, [...unreadable, ...tally.warnings]);
-  const comparison = compare(tally);
+  const comparison = compare(tally, policies);
+  const { habits } = tally;
+  const choices = choicesIn(comparison, { habits, models, isWhatIf: asModel !== undefined });
+  const isDated = asModel === undefined && comparison.boundRequests < comparison.requests / 2;
   return {
     ...comparison,
     pricesAsOf: PRICES_AS_OF,
-    verdict: verdictOf(comparison, asModel !== undefined),
+    verdict: verdictOf(choices, comparison.billUsd, commandFor(paths, options)),
+    notAdvised: choices.flatMap(({ id, obstacle, netAfterRefetchShare }) =>
+      obstacle && netAfterRefetchShare >= WORTHWHILE_SHARE ? { id, reason: obstacle } : [],
+    ),
+    currentModel: habits.latest('main')[0]?.model ?? null,
+    tryAsModel: isDated ? DEFAULT_MODEL : null,
     unreadable,
     warnings: tally.warnings,
     evidence: explain ? tally.evidence : undefined,

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { badUsage } from '../base/errors.ts';
-import { renderPage, type Page } from '../report/html/page.ts';
+import type { Report } from '../report/document.ts';
+import { renderPage } from '../report/html/page.ts';
 import { warn } from './output.ts';
 
 /** Checked before the work starts. `--html session.jsonl`, with the page's name forgotten, must not cost a session. */
@@ -13,9 +14,7 @@ export function checkPagePath(path: string | undefined): void {
     throw badUsage(`--html names the page to write, and ${path} is not an .html file`);
 }
 
-export function writePage(path: string, page: Page): void {
-  writeFileSync(path, renderPage(page, readFileSync(join(import.meta.dirname, 'draw.js'), 'utf8')), {
-    mode: 0o600,
-  });
+export function writePage(path: string, report: Report): void {
+  writeFileSync(path, renderPage(report), { mode: 0o600 });
   warn(`wrote ${path}`);
 }

@@ -1,6 +1,8 @@
 // Anthropic's list prices in USD per million tokens. A new model is one row here.
 
 export const PRICES_AS_OF = 'December 2026';
+/** The client's default at that time. */
+export const DEFAULT_MODEL = 'claude-opus-5-6';
 
 export const WEB_SEARCH_USD = 10 / 1000;
 /** For inference that stays in one region, whether the request or the endpoint asks for that. */

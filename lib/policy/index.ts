@@ -10,8 +10,13 @@ import { pruner, tierSelection } from './pruner.ts';
 export interface PolicyEntry {
   /** Its name in JSON and on the command line. */
   id: string;
-  /** What it does, in a sentence for users. */
+  /** What it does: in a table's row (up to 34 characters), and in full. */
+  label: string;
   description: string;
+  /** As advice: what to do (up to 30 characters), and how that works. A published baseline has none. */
+  advice?: { action: string; how: string };
+  /** Set where we cannot know what it keeps, and so count all that it replaces as gone. */
+  isHarmUpperBound?: boolean;
   /**
    * How to run it: the options of `winnow filter`, `winnow prune` or `winnow plugin install`, or a line for the
    * client's settings.json. A published baseline has none.
@@ -31,21 +36,38 @@ export interface CompactionEntry extends PolicyEntry {
 
 export const FILTER: CutEntry = {
   id: 'filter',
-  description: 'A proxy cuts listings, searches and passing test runs once the model has seen them.',
+  label: 'A proxy cuts listings, test output',
+  description:
+    'A local proxy lets the model see listings, searches and passing test runs once, and then replaces them with pointers, which the model can follow to get them back.',
+  advice: {
+    action: 'Work through the filter',
+    how: 'A local proxy cuts listings and test output once the model has seen them.',
+  },
   policy: filter,
   runWith: { filter: '' },
 };
 
 export const AUTO: CutEntry = {
   id: 'auto',
+  label: 'A proxy also cuts old tool results',
   description: 'The proxy also cuts other low-risk results, and old results when that pays.',
+  advice: {
+    action: "Work through winnow's proxy",
+    how: 'It cuts tool results that are spent or old, when that pays.',
+  },
   policy: auto,
   runWith: { filter: '--policy auto' },
 };
 
 export const DEFAULT_PRUNE: CutEntry = {
   id: 'prune-CB',
-  description: 'On resuming, also cuts superseded reads and the output of commands that only looked.',
+  label: 'Also cut stale reads and listings',
+  description:
+    'The default prune. It also cuts reads of files that were read again, and the output of commands that only looked.',
+  advice: {
+    action: 'Prune before you resume',
+    how: 'After a break, it cuts listings, test output and stale reads.',
+  },
   policy: pruner(tierSelection('CB')),
   runWith: { prune: '' },
 };
@@ -57,39 +79,61 @@ export const CUT_POLICIES: readonly CutEntry[] = [
   FILTER,
   {
     id: 'prune-C',
-    description: 'On resuming, cuts file lists, duplicate results and passing test runs.',
+    label: 'On resume, cut file lists, tests',
+    description:
+      'Before you resume a session, a prune copies it with file lists, duplicate results and passing test runs replaced by pointers.',
+    advice: {
+      action: 'Prune before you resume',
+      how: 'After a break, it cuts file lists, duplicates and test output.',
+    },
     policy: pruner(tierSelection('C')),
     runWith: { prune: '--tier C' },
   },
   DEFAULT_PRUNE,
   {
     id: 'prune-CBA',
-    description: 'On resuming, also cuts reads of files that were edited afterwards.',
+    label: 'Also cut reads of edited files',
+    description: 'A prune that also cuts reads of files that were edited afterwards.',
+    advice: {
+      action: 'Prune before you resume',
+      how: 'After a break, it cuts listings, test output and outdated reads.',
+    },
     policy: pruner(tierSelection('CBA')),
     runWith: { prune: '--tier CBA' },
   },
   {
     id: 'filter+prune-CB',
+    label: 'filter and prune-CB together',
     description: 'The filter as you work, and the default prune on resuming.',
+    advice: {
+      action: 'Filter, and prune',
+      how: 'A proxy cuts listings as you work, and a prune cuts more after a break.',
+    },
     policy: combined(FILTER.policy, DEFAULT_PRUNE.policy),
     runWith: { ...FILTER.runWith, ...DEFAULT_PRUNE.runWith },
   },
   {
     id: 'prune-auto',
-    description: 'On resuming, cuts almost any result that is more than five requests old.',
+    label: 'On resume, cut most old results',
+    description: 'A prune that cuts almost any result that is more than five requests old.',
+    advice: { action: 'Prune before you resume', how: 'After a break, it cuts almost any old tool result.' },
     policy: autoAtPrompts(AUTO_SELECTION),
     runWith: { prune: '--policy auto' },
   },
   AUTO,
   {
     id: 'mask-10',
-    description: 'A published baseline: on every request, cuts each result older than ten requests.',
+    label: 'Published: cut after 10 requests',
+    description:
+      'A published method, for comparison only: on every request, it cuts each result older than ten requests.',
     policy: masking,
     runWith: {},
   },
   {
     id: 'self-gc',
-    description: 'A published baseline: cuts once that frees 30% of the context, or the cache has expired.',
+    label: 'Published: cut once 30% can go',
+    description:
+      'A published method, for comparison only: it cuts once that frees 30% of the context, or the cache has expired.',
     policy: selfGc,
     runWith: {},
   },
@@ -97,14 +141,26 @@ export const CUT_POLICIES: readonly CutEntry[] = [
 
 export const FOLD: CompactionEntry = {
   id: 'fold',
-  description: 'The plugin folds old turns into a short log at your prompts, when that pays.',
+  label: 'A plugin swaps old turns for a log',
+  description:
+    "At your prompts, when that pays, winnow's plugin folds the session: old turns leave the context, a short log takes their place, and the model can search what left. To fold by hand, run winnow fold latest.",
+  advice: {
+    action: 'Let winnow fold old turns',
+    how: 'A short log takes their place, and the model can search what left.',
+  },
   compaction: folding('pays'),
   runWith: { plugin: '' },
 };
 
 const clientSummary = (thousands: number): CompactionEntry => ({
   id: `compact-${thousands}k`,
-  description: `Claude Code's own summary, with its window set to ${thousands}k tokens.`,
+  label: `Claude Code summarises before ${thousands}k`,
+  description: `Claude Code replaces the conversation with a model's summary, as /compact does, shortly before it reaches ${thousands}k tokens.`,
+  advice: {
+    action: 'Compact sooner',
+    how: `Claude Code summarises before ${thousands}k tokens.`,
+  },
+  isHarmUpperBound: true,
   compaction: summarising(1000 * thousands),
   runWith: { setting: `"autoCompactWindow": ${1000 * thousands}` },
 });
@@ -113,7 +169,12 @@ export const COMPACTION_POLICIES: readonly CompactionEntry[] = [
   FOLD,
   {
     id: 'fold-cold',
+    label: 'The same, only after a long break',
     description: 'The plugin folds only after a break, when the cache has expired anyway.',
+    advice: {
+      action: 'Fold after long breaks',
+      how: 'A short log replaces old turns, and the model can search what left.',
+    },
     compaction: folding('cold'),
     runWith: { plugin: '--fold cold' },
   },
@@ -122,3 +183,9 @@ export const COMPACTION_POLICIES: readonly CompactionEntry[] = [
 ];
 
 export const POLICIES: readonly (CutEntry | CompactionEntry)[] = [...CUT_POLICIES, ...COMPACTION_POLICIES];
+
+export const policyNamed = (id: string): CutEntry | CompactionEntry =>
+  POLICIES.find((entry) => entry.id === id)!;
+
+/** Those that a user can run, as opposed to the published baselines. */
+export const USABLE_POLICIES: readonly string[] = POLICIES.filter(({ advice }) => advice).map(({ id }) => id);

@@ -124,7 +124,9 @@ function policyRow(
   };
 }
 
-export function compare(tally: Tally): Comparison {
+/** `simulated` are the ids of the policies that the rows hold, if not all. */
+export function compare(tally: Tally, simulated?: readonly string[]): Comparison {
+  const entries = POLICIES.filter(({ id }) => simulated?.includes(id) ?? true);
   const sessions = [...tally.sessions.values()].filter(({ amounts }) => amounts.usd + amounts.requests > 0);
   const bySession = sessions.map(({ amounts }) => amounts);
   const total = noAmounts();
@@ -145,7 +147,7 @@ export function compare(tally: Tally): Comparison {
     billUsd,
     tokens,
     ...explain(tally, sessions),
-    policies: POLICIES.map((entry) =>
+    policies: entries.map((entry) =>
       policyRow(
         entry,
         netOf((amounts) => netUsdOf(amounts, entry.id)),
@@ -171,7 +173,7 @@ export function compare(tally: Tally): Comparison {
         project,
         requests: amounts.requests,
         billUsd: amounts.usd,
-        netUsd: Object.fromEntries(POLICIES.map((policy) => [policy.id, netUsdOf(amounts, policy.id)])),
+        netUsd: Object.fromEntries(entries.map((policy) => [policy.id, netUsdOf(amounts, policy.id)])),
         cut: weighedCut ?? null,
       }))
       .sort((a, b) => b.billUsd - a.billUsd),

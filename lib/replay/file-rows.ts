@@ -8,7 +8,7 @@ import type { Usage } from '../cost/usage.ts';
 import { isBilled, type Conversation, type Request } from '../engine/conversation.ts';
 import type { Cut } from '../engine/planner.ts';
 import { wholeTimeline, windowsUpTo } from '../engine/timeline.ts';
-import { COMPACTION_POLICIES, CUT_POLICIES } from '../policy/index.ts';
+import { COMPACTION_POLICIES, CUT_POLICIES, type PolicyEntry } from '../policy/index.ts';
 import { idOf, sessionIdOf } from '../transcript/locate.ts';
 import type { Transcript } from '../transcript/read.ts';
 import { baselineOf } from './baseline.ts';
@@ -28,14 +28,23 @@ function sessionOf(transcript: Transcript): string {
 }
 
 /** The rows of the thread that ends in this window. */
-function threadRows(last: Conversation, session: string, whatIf: WhatIf, splitter: Splitter): RequestRow[] {
+function threadRows(
+  last: Conversation,
+  session: string,
+  whatIf: WhatIf,
+  splitter: Splitter,
+  policies: readonly string[] | undefined,
+): RequestRow[] {
+  const isWanted = ({ id }: PolicyEntry): boolean => policies?.includes(id) ?? true;
   const billed = new Map<Request | undefined, { row: RequestRow; usage: Usage }>();
   let cuts: (readonly Cut[])[] = [];
   let measured: Measured | undefined;
   for (const window of windowsUpTo(last).filter(isBilled)) {
     const billedWindow = billWindow(window, whatIf, splitter);
     const { baseline, rows } = billedWindow;
-    cuts = CUT_POLICIES.map((entry, index) => addCutEffects(billedWindow, entry, cuts[index] ?? []));
+    cuts = CUT_POLICIES.filter(isWanted).map((entry, index) =>
+      addCutEffects(billedWindow, entry, cuts[index] ?? []),
+    );
     for (const [turn, row] of rows.entries())
       if (row) billed.set(window.turns[turn]!.request, { row, usage: baseline[turn]! });
     measured = billedWindow.measured;
@@ -47,7 +56,7 @@ function threadRows(last: Conversation, session: string, whatIf: WhatIf, splitte
   addCompactionEffects(
     { measured, sizes: new FoldSizes(measured), baseline: byTurn.map((each) => each?.usage), session },
     byTurn.map((each) => each?.row),
-    COMPACTION_POLICIES,
+    COMPACTION_POLICIES.filter(isWanted),
   );
   return [...billed.values()].map(({ row }) => row);
 }
@@ -85,10 +94,10 @@ function fileRows(
   };
 }
 
-/** The transcript has to be read with its words and quotes. */
-export const rowsOf = (transcript: Transcript, whatIf: WhatIf): FileRows =>
+/** The transcript has to be read with its words and quotes. `policies` are the ids of those to simulate, if not all. */
+export const rowsOf = (transcript: Transcript, whatIf: WhatIf, policies?: readonly string[]): FileRows =>
   fileRows(transcript, whatIf, (last, session, splitter) =>
-    threadRows(underDefaultWindow(last, whatIf), session, whatIf, splitter),
+    threadRows(underDefaultWindow(last, whatIf), session, whatIf, splitter, policies),
   );
 
 /** The same rows, with no policy's effects. */

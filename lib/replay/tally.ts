@@ -6,6 +6,7 @@ import { inProject } from '../transcript/locate.ts';
 import { Repeats } from '../transcript/repeats.ts';
 import { Bill } from './bill.ts';
 import { Trace } from './curve.ts';
+import { Habits } from './habits.ts';
 import { placeOf } from './kinds.ts';
 import {
   addAmounts,
@@ -45,6 +46,7 @@ export class Tally {
   readonly sessions = new Map<string, SessionTally>();
   readonly evidence: (Evidence & { path: string })[] = [];
   readonly warnings: string[] = [];
+  readonly habits = new Habits();
   readonly listings = new Listings();
 
   private readonly scope: Scope;
@@ -98,6 +100,7 @@ export class Tally {
 
     const [resultsUsd, listingsUsd] = [file.stretches.map(() => 0), file.stretches.map(() => 0)];
     for (const row of file.rows) {
+      this.habits.note(row);
       if (!this.isInDates(row)) continue;
       const { amounts, spend, weighedCut, evidence = [] } = row;
       const { output } = amounts.tokens;

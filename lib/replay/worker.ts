@@ -18,6 +18,8 @@ export interface RowSettings {
   asModel?: string;
   ttl?: Ttl;
   explain: boolean;
+  /** The ids of the policies to simulate, if not all. */
+  policies?: readonly string[];
 }
 
 export interface Batch {
@@ -46,7 +48,7 @@ export function replayBatch({ paths, settings }: Batch): BatchRows {
       const transcript = readTranscript(path, new Words(explain), { quotes: true });
       for (const conversation of transcript.conversations)
         applyLedger(conversation, ledger, sessionIdOf(transcript), models);
-      done.files.push(rowsOf(transcript, whatIf));
+      done.files.push(rowsOf(transcript, whatIf, settings.policies));
     } catch (error) {
       const message = messageOf(error);
       const list = error instanceof NoMessages ? done.passedOver : done.problems;

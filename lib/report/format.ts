@@ -35,8 +35,9 @@ export const percent = (share: number, digits = 1): string => `${fixed(100 * sha
 
 export const signedPercent = (share: number): string => `${fixed(100 * share, 1, true)}%`;
 
+/** One session gives no range. */
 export const range = ([low, high]: [number, number]): string =>
-  low === high && low !== 0 ? '-' : `${fixed(100 * low, 1)}..${fixed(100 * high, 1)}`;
+  low === high ? '-' : `${percent(low, 0)} to ${percent(high, 0)}`;
 
 export function usd(value: number): string {
   const size = Math.abs(value);

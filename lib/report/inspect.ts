@@ -1,93 +1,104 @@
+// The report of `inspect`. `InspectReport` is also the shape of its JSON.
+
 import { share, sumOf } from '../base/lists.ts';
 import type { Inspection } from '../replay/inspection.ts';
-import { counted, percent, plain, short, shortId, usd, whole } from './format.ts';
-import { table } from './table.ts';
-import { bar, columnChart, heading, lines, note, sections, wrap } from './text.ts';
+import * as bill from './bill.ts';
+import { bars, note, present, section, table, text, warning, type Report, type Section } from './document.ts';
+import { clipped, counted, percent, shortId, usd, whole } from './format.ts';
 
 export interface InspectReport extends Inspection {
   id: string;
   title: string;
-  subagents: { requests: number; billUsd: number };
 }
 
-export const partsNote = ({ recorded }: Inspection): string =>
-  recorded
-    ? 'The total is recorded; the parts are estimated from their bytes.'
-    : 'No request has sent this context, so it is estimated from its bytes.';
+const MOST_PARTS = 12;
+const MOST_MISSES = 10;
 
-const CHART = { columns: 72, rows: 6 };
-const MAX_MISSES = 25;
-
-function growth({ turns }: InspectReport): string | undefined {
-  if (turns.length < 2) return undefined;
-  const { lines: rows, top } = columnChart(
-    turns.map(({ contextTokens }) => contextTokens),
-    CHART.columns,
-    CHART.rows,
-  );
-  const labelOf = (row: number): string => (row === 0 ? short(top) : row === rows.length - 1 ? '0' : '');
-  return lines(
-    heading(`Context over ${counted(turns.length, 'turn')}`),
-    ...rows.map((row, index) => `${labelOf(index).padStart(6)} │${row}`),
+function partsSection({ parts, contextTokens, recorded }: Inspection): Section | false {
+  const named = parts.map(({ name, kind, tokens }) => ({
+    name: name === kind ? bill.KIND_NAMES[kind] : name.replace(kind, bill.KIND_NAMES[kind]),
+    tokens,
+  }));
+  named.sort((a, b) => b.tokens - a.tokens);
+  if (named.length > MOST_PARTS) {
+    const rest = named.splice(MOST_PARTS - 1);
+    named.push({ name: `${rest.length} smaller items`, tokens: sumOf(rest, ({ tokens }) => tokens) });
+  }
+  return (
+    contextTokens > 0 &&
+    section(
+      `What fills the context now: ${whole(contextTokens)} tokens`,
+      bars(
+        named.map(({ name, tokens }) => ({
+          name,
+          value: tokens,
+          figures: [whole(tokens), percent(share(tokens, contextTokens), 0)],
+        })),
+      ),
+      note(
+        recorded
+          ? 'The total is recorded; the parts are estimated from their bytes.'
+          : 'No request has sent this context, so it is estimated from its bytes.',
+      ),
+    )
   );
 }
 
-function cacheMisses({ misses }: InspectReport): string {
-  if (misses.length === 0) return 'The cache never missed.';
-  const shown = [...misses]
-    .sort((a, b) => b.usd - a.usd)
-    .slice(0, MAX_MISSES)
+const costSection = ({ curve: { points }, totalUsd, subagents }: Inspection): Section | false =>
+  points.length > 1 &&
+  totalUsd > 0 &&
+  section(`The bill so far, request by request${subagents.requests > 0 ? ', with subagents' : ''}`, {
+    kind: 'curve',
+    readings: points.map((point) => ({ request: point.turn, value: point.totalUsd })),
+    format: usd,
+    marks: [],
+  });
+
+function missList({ misses, totalUsd }: Inspection): Section {
+  if (misses.length === 0) return section('', text('The cache never missed in the main conversation.'));
+  const shown = misses
+    .toSorted((a, b) => b.usd - a.usd)
+    .slice(0, MOST_MISSES)
     .sort((a, b) => a.turn - b.turn);
-  return lines(
-    heading(
-      `${counted(misses.length, 'cache miss', 'cache misses')}: ${usd(sumOf(misses, (miss) => miss.usd))}`,
-    ),
+  const count = counted(misses.length, 'cache miss', 'cache misses');
+  return section(
+    `${shown.length < misses.length ? `The ${shown.length} costliest of ` : ''}${count} in the main conversation`,
     table<Inspection['misses'][number]>(
       [
-        { head: 'Turn', cell: ({ turn }) => whole(turn) },
         { head: 'When (UTC)', cell: ({ at }) => at?.slice(0, 16).replace('T', ' ') ?? '-', kind: 'text' },
-        { head: 'Written again', cell: ({ tokens }) => whole(tokens) },
-        { head: 'Cost', cell: (miss) => usd(miss.usd) },
-        { head: 'Cause', cell: ({ cause }) => (cause === 'unknown' ? 'not shown' : cause), kind: 'text' },
+        { head: 'Request', cell: ({ turn }) => whole(turn) },
+        { head: 'Tokens rewritten', cell: ({ tokens }) => whole(tokens) },
+        totalUsd > 0 && { head: 'Cost', cell: (miss) => usd(miss.usd) },
+        { head: 'Cause', cell: ({ cause }) => bill.causeName(cause), kind: 'text' },
       ],
       shown,
     ),
-    shown.length < misses.length && note(`These are the ${shown.length} costliest; --json lists all.`),
   );
 }
 
-export function renderInspection(report: InspectReport): string {
-  const { id, title, requests, billUsd, subagents, contextTokens, parts, unpriced } = report;
-  const delegated = subagents.requests > 0 ? `, and ${usd(subagents.billUsd)} in subagents` : '';
-  return sections(
-    lines(
-      heading(
-        table<string>(
-          [
-            { head: '', cell: () => shortId(id), kind: 'text' },
-            { head: '', cell: plain, kind: 'elastic' },
-          ],
-          [title],
-        ),
-      ),
-      wrap(`${counted(requests, 'request')}: ${usd(billUsd)} API-equivalent${delegated}.`),
+export function inspectReport(report: InspectReport): Report {
+  const { id, title, requests, billUsd, totalUsd, subagents, unpriced } = report;
+  const all = counted(requests + subagents.requests, 'request');
+  const isPriced = totalUsd > 0;
+  const split =
+    subagents.requests > 0
+      ? ` That is ${usd(billUsd)} in the session itself and ${usd(subagents.billUsd)} in subagents.`
+      : '';
+  return {
+    title: `${shortId(id)} ${clipped(title, 100)}`.trim(),
+    intro: present([
+      text(isPriced ? `${all}: ${usd(totalUsd)} at API list prices.${split}` : `${all}.`),
+      isPriced && report.why.turns > 0 && text(`The conversation made ${bill.lengthAndSize(report)}.`),
       unpriced.length > 0 &&
-        wrap(`Not priced: ${plain(unpriced.join(', '))}. Give prices with --prices FILE.`),
-    ),
-    lines(
-      heading(`What fills the context: ${whole(contextTokens)} tokens`),
-      table<Inspection['parts'][number]>(
-        [
-          { head: '', cell: ({ name }) => plain(name), kind: 'elastic' },
-          { head: '', cell: ({ tokens }) => whole(tokens) },
-          { head: '', cell: ({ tokens }) => percent(share(tokens, contextTokens), 0) },
-          { head: '', cell: ({ tokens }) => bar(share(tokens, contextTokens), 36), kind: 'text' },
-        ],
-        parts,
-      ),
-      note(partsNote(report)),
-    ),
-    growth(report),
-    cacheMisses(report),
-  );
+        warning(`Not priced, so left out: ${unpriced.join(', ')}. Give prices with --prices FILE.`),
+    ]),
+    sections: present([
+      partsSection(report),
+      bill.contextSection(report),
+      isPriced && bill.briefKindSection(report, totalUsd),
+      costSection(report),
+      bill.missSection(report, totalUsd),
+      missList(report),
+    ]),
+  };
 }

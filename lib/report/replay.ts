@@ -1,144 +1,159 @@
-// The terminal report of `replay`.
+// The report of `replay`: on one screen, or in full.
 
-import { share } from '../base/lists.ts';
-import type { Comparison, PolicyRow, SessionRow, TtlRow } from '../replay/comparison.ts';
-import { counted, percent, plain, range, short, shortId, signedPercent, usd, whole } from './format.ts';
-import { table } from './table.ts';
-import { bar, bySign, command, heading, lines, note, sections, wrap } from './text.ts';
-import { EVIDENCE_NOTE, SPEND_NAMES, verdictOf } from './verdict.ts';
+import { sumOf } from '../base/lists.ts';
+import * as bill from './bill.ts';
+import { note, present, section, text, warning, type Report, type Section } from './document.ts';
+import { evidenceSection, type Located } from './evidence.ts';
+import { clipped, counted, usd } from './format.ts';
+import { optionsSection, policyDetailSection, type Advised } from './replay-options.ts';
+import { costliestTable, costlySection, paybackSection, sessionsSection } from './replay-sessions.ts';
+import { printReport } from './terminal.ts';
+import { WIDTH } from './text.ts';
+import { unusedSection } from './unused.ts';
+import { adviceSection } from './verdict.ts';
 
-export interface ReplayContext {
-  /** What the options changed, such as "at claude-opus-5-6 prices". */
+export interface ReplayReport extends Advised {
+  pricesAsOf: string;
+  /** Today's default model, where most of these sessions ran on an older kind. */
+  tryAsModel: string | null;
+  unreadable: string[];
+  warnings: string[];
+  evidence?: Located[];
+}
+
+export interface ReplayView {
+  /** What the options changed, such as "as claude-opus-5-6". */
   whatIfs: string[];
-  asModel: boolean;
-  unreadable: number;
+  /** Adds a row for every session. */
+  sessions: boolean;
 }
 
-const COSTLIEST = 3;
+const SCREEN = { lines: 50, columns: 80 };
+const MOST_PROJECTS = 5;
 
-function spend({ spendUsd, billUsd }: Comparison): string {
-  const rows = Object.entries(SPEND_NAMES).map(([key, name]) => ({
-    name,
-    value: spendUsd[key as keyof typeof spendUsd],
+function opening(report: ReplayReport, { whatIfs }: ReplayView, isFull: boolean): Omit<Report, 'sections'> {
+  const { sessions, requests, billUsd, unpriced, unreadable } = report;
+  const fitted = (words: string, length: number): string => (isFull ? words : clipped(words, length));
+  const models = fitted(unpriced.map(({ model }) => model).join(', '), 40);
+  const omissions = present([
+    unpriced.length > 0 &&
+      `Not priced, so left out: ${counted(
+        sumOf(unpriced, (each) => each.requests),
+        'request',
+      )} to ${models}. Give prices with --prices FILE.`,
+    unreadable.length > 0 && `Not read: ${counted(unreadable.length, 'file')}.`,
+  ]);
+  return {
+    title: `${counted(sessions, 'session')}, ${counted(requests, 'request')}: ${usd(billUsd)} at API list prices`,
+    intro: present([
+      note('A subscription pays this in quota. Savings are a simulation on these sessions.'),
+      whatIfs.length > 0 && text(fitted(`Replayed ${whatIfs.join(', ')}.`, 80)),
+      omissions.length > 0 && warning(omissions.join(' ')),
+    ]),
+  };
+}
+
+const nothingMatched = ({ whatIfs }: ReplayView): Report => ({
+  title: 'No billed requests were found',
+  intro: [text(whatIfs.length > 0 ? `Nothing matched ${whatIfs.join(', ')}.` : 'These sessions hold none.')],
+  sections: [],
+});
+
+const askedFor = (report: ReplayReport, view: ReplayView): Section[] =>
+  present([
+    view.sessions && sessionsSection(report),
+    report.evidence && evidenceSection(report, report.evidence),
+  ]);
+
+/** What gives way on one screen, from the roomiest layout to the tightest. */
+const LAYOUTS = [
+  ...[3, 2, 1].map((sessions) => ({ kinds: 9, sessions, hasHints: true })),
+  ...[8, 7].map((kinds) => ({ kinds, sessions: 1, hasHints: true })),
+  ...[7, 6, 5].map((kinds) => ({ kinds, sessions: 0, hasHints: true })),
+  ...[5, 4, 3, 2].map((kinds) => ({ kinds, sessions: 0, hasHints: false })),
+];
+
+function briefIn(layout: (typeof LAYOUTS)[number], report: ReplayReport, view: ReplayView): Report {
+  const { billUsd, tryAsModel } = report;
+  const options = optionsSection(report, false);
+  if (layout.hasHints) {
+    const whatIf = tryAsModel ? `, or --as-model ${tryAsModel} for today's model` : '';
+    options.blocks.push(note(`For more: --all, --html FILE${whatIf}.`));
+  }
+  const spent = bill.briefKindSection(report, billUsd, layout.kinds);
+  if (layout.sessions > 0) spent.blocks.push(costliestTable(report, layout.sessions));
+  return {
+    ...opening(report, view, false),
+    sections: [adviceSection(report.verdict), ...(billUsd > 0 ? [spent, options] : [])],
+  };
+}
+
+/** The advice, the bill and the comparison, in as much detail as fits one screen. */
+export function briefReplay(report: ReplayReport, view: ReplayView): Report {
+  if (report.requests === 0) return nothingMatched(view);
+  const fits = (layout: (typeof LAYOUTS)[number]): boolean =>
+    printReport(briefIn(layout, report, view)).split('\n').length <= SCREEN.lines;
+  // A narrower terminal has to scroll in any case.
+  const layout = WIDTH < SCREEN.columns ? LAYOUTS[0] : (LAYOUTS.find(fits) ?? LAYOUTS.at(-1));
+  const brief = briefIn(layout!, report, view);
+  return { ...brief, sections: [...brief.sections, ...askedFor(report, view)] };
+}
+
+function kindSection(report: ReplayReport): Section {
+  return section(
+    'Where the money went',
+    text(
+      'Each request sends the whole conversation again. The API keeps it in a cache for 5 minutes or an hour, and ' +
+        'reading it from there is cheap; after a cache miss it is written again at many times that price.',
+    ),
+    bill.billBars(bill.kindSlices(report, true), report.billUsd, Infinity),
+  );
+}
+
+function projectSection({ spendByProject, billUsd }: ReplayReport): Section {
+  const slices = spendByProject.map(({ project, sessions, usd: value }) => ({
+    name: `${project} (${counted(sessions, 'session')})`,
+    usd: value,
   }));
-  return lines(
-    heading('Where it went'),
-    table<(typeof rows)[number]>(
-      [
-        { head: '', cell: ({ name }) => name, kind: 'text' },
-        { head: '', cell: ({ value }) => usd(value) },
-        { head: '', cell: ({ value }) => percent(share(value, billUsd), 0) },
-        { head: '', cell: ({ value }) => bar(share(value, billUsd), 36), kind: 'text' },
-      ],
-      rows,
-    ),
-  );
+  return section('By project', bill.billBars(slices, billUsd));
 }
 
-const costliest = ({ bySession }: Comparison): string =>
-  lines(
-    heading('Costliest sessions'),
-    table<SessionRow>(
-      [
-        { head: '', cell: ({ id }) => shortId(id), kind: 'text' },
-        { head: '', cell: ({ billUsd }) => usd(billUsd) },
-        { head: '', cell: ({ requests }) => counted(requests, 'request') },
-        { head: '', cell: ({ title, project }) => plain(title || project), kind: 'elastic' },
-      ],
-      bySession.slice(0, COSTLIEST),
-    ),
-  );
-
-function policies({ policies: rows, autoWithoutHead }: Comparison): string {
-  const auto = rows.find(({ id }) => id === 'auto')!;
-  const thinking = rows.filter(({ thinkingTokens }) => thinkingTokens > 0);
-  return lines(
-    heading('What each policy would have saved, net of the cache (a simulation)'),
-    table<PolicyRow>(
-      [
-        {
-          head: 'Policy',
-          cell: ({ id, needsAllowBound }) => id + (needsAllowBound ? '*' : ''),
-          kind: 'text',
-        },
-        { head: 'Reach', cell: ({ reach }) => percent(reach, 0) },
-        { head: 'Net', cell: ({ netUsd }) => bySign(netUsd, usd(netUsd)) },
-        { head: 'Of the\nbill', cell: ({ netShare }) => bySign(netShare, signedPercent(netShare)) },
-        { head: '90%\nrange', cell: ({ netShareRange }) => range(netShareRange) },
-        { head: 'Pays/\nloses', cell: ({ sessionsPaid, sessionsLost }) => `${sessionsPaid}/${sessionsLost}` },
-        { head: 'Needed\nlater', cell: ({ neededShare }) => percent(neededShare, 0) },
-        { head: 'Reqs\ntouched', cell: ({ touchedShare }) => percent(touchedShare) },
-        { head: 'After\nrefetch', cell: ({ netAfterRefetchShare: net }) => bySign(net, signedPercent(net)) },
-      ],
-      rows,
-    ),
-    note(
-      `Reach: content removed. Pays/loses: sessions. ${EVIDENCE_NOTE} mask-10 and self-gc are published baselines.`,
-    ),
-    autoWithoutHead.netUsd < auto.netUsd &&
+/** All that is known. On a page, each costly session also `opens` to its own charts. */
+export function fullReplay(report: ReplayReport, view: ReplayView, opens: boolean): Report {
+  if (report.requests === 0) return nothingMatched(view);
+  const { billUsd, unusedListings, tryAsModel } = report;
+  const options = optionsSection(report, true);
+  const priced = (): (Section | false)[] => [
+    kindSection(report),
+    options,
+    costlySection(report, opens),
+    bill.missSection(report, billUsd),
+    bill.toolSection(report, billUsd),
+    unusedListings.length > 0 && unusedSection(unusedListings, MOST_PROJECTS),
+    bill.sizeSection(report, billUsd),
+    bill.modelSection(report, billUsd),
+    projectSection(report),
+    bill.dateSection(report, billUsd),
+    policyDetailSection(report),
+    paybackSection(report),
+  ];
+  if (tryAsModel)
+    options.blocks.push(
       note(
-        `If a warm cut never finds its head in the cache, auto nets ${signedPercent(autoWithoutHead.netShare)}.`,
+        `Today's default model can change the answer. To see how, add --as-model ${tryAsModel} to winnow replay.`,
       ),
-    auto.needsAllowBound && note('* Needs --allow-bound on the models that bind thinking.'),
-    thinking.length > 0 &&
-      note(
-        'Cuts on those models also drop thinking, which "needed later" cannot see. Tokens dropped, and their part of the net: ' +
-          `${thinking.map((row) => `${row.id} ${short(row.thinkingTokens)}, ${usd(row.thinkingUsd)}`).join('; ')}.`,
-      ),
-  );
+    );
+  return {
+    ...opening(report, view, true),
+    sections: present([
+      adviceSection(report.verdict),
+      ...(billUsd > 0 ? priced() : []),
+      ...askedFor(report, view),
+    ]),
+  };
 }
 
-function cacheTtl({ cacheTtl: all }: Comparison): string | undefined {
-  const rows = all.filter(({ netUsd }) => netUsd !== 0);
-  if (rows.length === 0) return undefined;
-  return lines(
-    heading('With another cache lifetime, from the real gaps'),
-    table<TtlRow>(
-      [
-        {
-          head: '',
-          cell: ({ thread, ttl }) => `${thread === 'main' ? 'Main threads' : 'Subagents'} on ${ttl}`,
-          kind: 'text',
-        },
-        { head: '', cell: ({ netUsd }) => bySign(netUsd, usd(netUsd)) },
-        { head: '', cell: ({ netShare }) => bySign(netShare, signedPercent(netShare)) },
-        { head: '', cell: ({ netShareRange }) => range(netShareRange) },
-        { head: '', cell: ({ setting, ttl }) => `"${setting}": "${ttl}"`, kind: 'text' },
-      ],
-      rows,
-    ),
-  );
-}
-
-function omissions({ unpriced }: Comparison, { unreadable }: ReplayContext): string {
-  const models = unpriced.map(({ model, requests }) => `${plain(model)} (${counted(requests, 'request')})`);
-  return lines(
-    models.length > 0 &&
-      wrap(
-        `Not priced, and left out of every dollar figure: ${models.join(', ')}. Give prices with --prices FILE.`,
-      ),
-    unreadable > 0 && wrap(`Not read: ${counted(unreadable, 'file')}, named in the warnings.`),
-  );
-}
-
-export function renderReplay(comparison: Comparison, context: ReplayContext, details: string[]): string {
-  const { sessions, requests, billUsd } = comparison;
-  const verdict = verdictOf(comparison, context.asModel);
-  return sections(
-    lines(
-      heading(`${counted(sessions, 'session')}, ${whole(requests)} requests: ${usd(billUsd)} API-equivalent`),
-      context.whatIfs.length > 0 && wrap(`Replayed ${context.whatIfs.map(plain).join(', ')}.`),
-      note('At list prices. On a subscription you pay this in quota, not in dollars.'),
-      omissions(comparison, context),
-    ),
-    spend(comparison),
-    costliest(comparison),
-    policies(comparison),
-    cacheTtl(comparison),
-    ...details,
-    lines(
-      heading('Verdict'),
-      ...verdict.flatMap(({ text, commands }) => [wrap(text), ...commands.map(command)]),
-    ),
-  );
-}
+export const unusedReport = (report: ReplayReport, view: ReplayView): Report => ({
+  ...opening(report, view, true),
+  sections: [unusedSection(report.unusedListings)],
+});

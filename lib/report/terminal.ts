@@ -9,6 +9,8 @@ import { bar, bySign, colour, columnChart, command, heading, lines, sections, WI
 const BAR_CELLS = { least: 8, most: 30 };
 const CURVE = { rows: 6, labelColumns: 7, mostColumns: 100 };
 
+const prose = (text: string, indent = ''): string => wrap(plain(text), indent, true);
+
 function bars(rows: Bar[]): string {
   const longest = Math.max(...rows.map(({ value }) => value));
   const columns = [
@@ -48,24 +50,24 @@ const cellText = ({ text, sign }: Cell): string => (sign ? bySign(sign, plain(te
 
 /** Wraps so that the lines after the first are indented. */
 const hanging = (first: string, text: string): string =>
-  first + wrap(text, ' '.repeat(first.length)).slice(first.length);
+  first + prose(text, ' '.repeat(first.length)).slice(first.length);
 
 const glossary = (terms: [term: string, meaning: string | undefined][]): string =>
   lines(
     ...terms.map(
       ([term, meaning]) =>
-        meaning !== undefined && colour.dim(wrap(plain(`${term}: ${meaning}`), '  ').trimStart()),
+        meaning !== undefined && colour.dim(prose(`${term}: ${meaning}`, '  ').trimStart()),
     ),
   );
 
 function printBlock(block: Block, indent = ''): string | false {
   switch (block.kind) {
     case 'text':
-      return wrap(plain(block.text), indent);
+      return prose(block.text, indent);
     case 'note':
-      return colour.dim(wrap(plain(block.text), indent));
+      return colour.dim(prose(block.text, indent));
     case 'warning':
-      return colour.yellow(wrap(plain(block.text), indent));
+      return colour.yellow(prose(block.text, indent));
     case 'command':
       return indent + command(plain(block.text));
     case 'table':
@@ -86,14 +88,14 @@ function printBlock(block: Block, indent = ''): string | false {
     case 'steps':
       return lines(
         ...block.steps.flatMap(({ title, figure, blocks }, index) => [
-          heading(hanging(`${index + 1}. `, plain(`${title}: ${figure}`))),
+          heading(hanging(`${index + 1}. `, `${title}: ${figure}`)),
           ...blocks.map((each) => printBlock(each, '   ')),
         ]),
       );
     case 'details':
       return lines(
-        heading(wrap(plain(`${block.title}: ${block.figure}`))),
-        block.note !== undefined && wrap(plain(block.note), '  '),
+        heading(prose(`${block.title}: ${block.figure}`)),
+        block.note !== undefined && prose(block.note, '  '),
         ...block.sections.map(printSection),
       );
     case 'curve':
@@ -104,7 +106,7 @@ function printBlock(block: Block, indent = ''): string | false {
 }
 
 const printSection = ({ heading: title, blocks }: Section): string =>
-  lines(title !== '' && heading(wrap(plain(title))), ...blocks.map((block) => printBlock(block)));
+  lines(title !== '' && heading(prose(title)), ...blocks.map((block) => printBlock(block)));
 
 export const printReport = ({ title, intro, sections: parts }: Report): string =>
   sections(...[{ heading: title, blocks: intro }, ...parts].map(printSection));

@@ -10,8 +10,9 @@ export const colour = new Chalk({ level: process.env.NO_COLOR || !supportsColor 
 
 export const heading = (text: string): string => colour.bold(text);
 
-export const wrap = (text: string, indent = ''): string =>
-  wrapAnsi(text, proseColumns() - indent.length).replace(/^(?=.)/gm, indent);
+/** A word that is longer than a line stays whole, so that a path can be copied, unless the wrap is `hard`. */
+export const wrap = (text: string, indent = '', hard = false): string =>
+  wrapAnsi(text, proseColumns() - indent.length, { hard }).replace(/^(?=.)/gm, indent);
 
 export const note = (text: string): string => colour.dim(wrap(text));
 

@@ -1,6 +1,6 @@
 import { inspect as inspectSession } from '../../api/inspect.ts';
-import { inspectPage } from '../../report/html/inspect-page.ts';
-import { renderInspection } from '../../report/inspect.ts';
+import { inspectReport } from '../../report/inspect.ts';
+import { printReport } from '../../report/terminal.ts';
 import { defineCommand, html, json, ledger, prices, SESSION, type Arguments } from '../options.ts';
 import { report, warn } from '../output.ts';
 import { checkPagePath, writePage } from '../page.ts';
@@ -12,8 +12,8 @@ type Options = Arguments<typeof options>;
 function runInspect(options: Options, [session]: string[]): void {
   checkPagePath(options.html);
   const data = inspectSession(session!, { ...options, onWarning: warn });
-  if (options.html !== undefined) writePage(options.html, inspectPage(data));
-  report(options.json, data, () => renderInspection(data));
+  if (options.html !== undefined) writePage(options.html, inspectReport(data));
+  report(options.json, data, () => printReport(inspectReport(data)));
 }
 
 export const inspect = defineCommand({

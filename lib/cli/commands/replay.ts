@@ -1,7 +1,6 @@
 import { replay as replayHistory } from '../../api/replay.ts';
-import { replayPage } from '../../report/html/replay-page.ts';
-import { renderEvidence, renderSessions } from '../../report/replay-details.ts';
-import { renderReplay, type ReplayContext } from '../../report/replay.ts';
+import { briefReplay, fullReplay, unusedReport, type ReplayView } from '../../report/replay.ts';
+import { printReport } from '../../report/terminal.ts';
 import {
   defineCommand,
   flag,
@@ -26,8 +25,12 @@ const options = {
   project,
   asModel: valued("Use this model's prices and thinking rule throughout", values.text),
   ttl: ttl('Put every session on this cache first: 5m or 1h'),
-  sessions: flag('Add a row a session: S, D, T* and the turns that followed'),
-  explain: flag('Show the evidence for "needed later", by rule'),
+  all: flag(
+    'Add the bill by model, project, day and size, the causes of cache misses, and more on each option',
+  ),
+  unused: flag('Show only the skills, agents and MCP servers that went unused, and how to hide them'),
+  sessions: flag('Add a row for every session, with the arithmetic of its largest prune'),
+  explain: flag('Add the evidence: what each option removed, and the model then needed'),
   html,
   prices,
   ledger,
@@ -51,37 +54,25 @@ function whatIfsOf({ asModel, ttl, since, until, project }: Options): string[] {
 async function runReplay(options: Options, paths: string[]): Promise<void> {
   checkPagePath(options.html);
   const progress = await progressBar();
-  const settings = { ...options, onWarning: warn, onProgress: progress.update };
-  const comparison = await replayHistory(paths, settings).finally(progress.stop);
-  const { evidence = [], unreadable } = comparison;
-  const context: ReplayContext = {
-    whatIfs: whatIfsOf(options),
-    asModel: options.asModel !== undefined,
-    unreadable: unreadable.length,
-  };
-  if (options.html !== undefined) writePage(options.html, replayPage(comparison, context, evidence));
-  report(options.json, comparison, () => {
-    if (comparison.requests === 0)
-      return ['No billed requests were found', ...context.whatIfs].join(' ').concat('.');
-    const details = [
-      options.sessions && renderSessions(comparison),
-      options.explain && renderEvidence(comparison, evidence),
-    ];
-    return renderReplay(
-      comparison,
-      context,
-      details.filter((text) => text !== false),
-    );
+  const baselines = options.all || options.json || options.html !== undefined;
+  const settings = { ...options, baselines, onWarning: warn, onProgress: progress.update };
+  const data = await replayHistory(paths, settings).finally(progress.stop);
+  const view: ReplayView = { whatIfs: whatIfsOf(options), sessions: options.sessions };
+  if (options.html !== undefined) writePage(options.html, fullReplay(data, view, true));
+  report(options.json, data, () => {
+    if (options.unused) return printReport(unusedReport(data, view));
+    return printReport(options.all ? fullReplay(data, view, false) : briefReplay(data, view));
   });
 }
 
 export const replay = defineCommand({
   usage: 'replay [paths..]',
-  summary: 'Price every policy on your history, beside its harm',
+  summary: 'Show what your history cost and why, and what would save the most',
   positionals: PATHS,
   options,
   examples: [
     'replay',
+    'replay --all',
     'replay ~/.claude/projects --since 7d --html report.html',
     'replay --as-model claude-opus-5-6',
   ],

@@ -1,49 +1,84 @@
-// One self-contained page. Its policy lets nothing load, and no script run but the one that we wrote into it.
+// A report as one self-contained page. Its policy lets nothing load, and no script run but the one that is here.
 
 import { hash } from 'node:crypto';
-import { plain } from '../format.ts';
-import type { ChartSpec } from './chart-spec.ts';
+import type { Block, Cell, Head, Report, Section } from '../document.ts';
+import { barChart, curveChart, scatterChart } from './charts.ts';
+import { escape, tag } from './markup.ts';
+import { STYLE } from './style.ts';
 
-export interface Page {
-  title: string;
-  /** Markup, with all foreign text escaped. */
-  body: string;
-  charts: ChartSpec[];
+/** The page reads the same without this, so its buttons are hidden until it runs. */
+const SCRIPT = `
+for (const button of document.querySelectorAll('button')) {
+  const code = button.previousElementSibling;
+  button.hidden = false;
+  button.onclick = async () => {
+    getSelection().selectAllChildren(code);
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = 'Copied';
+    setTimeout(() => (button.textContent = 'Copy'), 2000);
+  };
+}`;
+
+function tableCell({ text, sign = 0, note }: Cell, { head, kind }: Head, column: number): string {
+  const tone = /[1-9]/.test(text) && sign !== 0 && (sign > 0 ? 'gain' : 'loss');
+  const classes = [kind, tone].filter(Boolean).join(' ');
+  // On a phone each figure carries its own heading.
+  const label = column > 0 && head !== '' ? ` data-head="${escape(head)}"` : '';
+  return `<td${classes && ` class="${classes}"`}${label}>${escape(text)}${note ? tag('small', note) : ''}</td>`;
 }
 
-export const escape = (text: string): string =>
-  plain(text).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+function htmlTable(heads: Head[], rows: Cell[][]): string {
+  const top = heads.map(({ head, kind }) => tag('th', head, kind ? ' class="text"' : '')).join('');
+  const body = rows.map(
+    (row) => `<tr>${row.map((cell, column) => tableCell(cell, heads[column]!, column)).join('')}</tr>`,
+  );
+  const hasHeads = heads.some(({ head }) => head !== '');
+  return `<table>${hasHeads ? `<thead><tr>${top}</tr></thead>` : ''}<tbody>${body.join('\n')}</tbody></table>`;
+}
 
-export const tag = (name: string, text: string, attributes = ''): string =>
-  `<${name}${attributes}>${escape(text)}</${name}>`;
+function htmlOf(block: Block): string {
+  switch (block.kind) {
+    case 'text':
+      return tag('p', block.text);
+    case 'note':
+    case 'warning':
+      return tag('p', block.text, ` class="${block.kind}"`);
+    case 'command':
+      return `<div class="command">${tag('code', block.text)}<button hidden>Copy</button></div>`;
+    case 'table':
+      return htmlTable(block.heads, block.rows);
+    case 'bars':
+      return barChart(block.bars);
+    case 'terms':
+      return `<dl>${block.terms.map(([term, meaning]) => tag('dt', term) + tag('dd', meaning)).join('\n')}</dl>`;
+    case 'steps': {
+      const steps = block.steps.map(
+        ({ title, figure, blocks }, index) =>
+          `<li><header>${tag('b', `${index + 1}. ${title}`)} ${tag('b', figure, ' class="gain"')}</header>${htmlOfAll(blocks)}</li>`,
+      );
+      return `<ol class="steps">${steps.join('\n')}</ol>`;
+    }
+    case 'details': {
+      const { title, figure, note, sections } = block;
+      const summary = `${tag('span', title)} ${tag('b', figure)}${note ? tag('small', note) : ''}`;
+      return `<details><summary>${summary}</summary>${htmlOfSections(sections, 'h3')}</details>`;
+    }
+    case 'curve':
+      return curveChart(block);
+    case 'scatter':
+      return scatterChart(block);
+  }
+}
 
-export const htmlTable = (head: string[], rows: string[][]): string =>
-  `<div class="scroll"><table><tr>${head.map((text) => tag('th', text)).join('')}</tr>\n` +
-  `${rows.map((row) => `<tr>${row.map((text) => tag('td', text)).join('')}</tr>`).join('\n')}</table></div>`;
+const htmlOfAll = (blocks: Block[]): string => blocks.map(htmlOf).join('\n');
 
-export const figures = (charts: readonly ChartSpec[]): string =>
-  `<div class="charts">${charts
-    .map(
-      ({ title, caption }) =>
-        `<figure>${tag('h2', title)}<div><canvas role="img" aria-label="${escape(title)}"></canvas></div>${tag('figcaption', caption)}</figure>`,
-    )
-    .join('\n')}</div>`;
+const htmlOfSections = (sections: Section[], level: string): string =>
+  sections
+    .map(({ heading, blocks }) => `<section>${heading && tag(level, heading)}${htmlOfAll(blocks)}</section>`)
+    .join('\n');
 
-const STYLE = `
-body { font: 15px/1.45 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 1180px; margin: 0 auto; padding: min(24px, 4vw); overflow-wrap: anywhere }
-h1 { font-size: min(24px, 5.5vw); margin: 0 } h2 { font-size: 16px; margin: 24px 0 8px } p { margin: 6px 0 }
-.note, figcaption { color: #616e7c; font-size: 13px }
-.verdict { background: #f0f7f4; border-left: 4px solid #1b7f5c; padding: 8px 16px; margin-top: 16px }
-pre { margin: 6px 0; font-weight: 600; white-space: pre-wrap }
-.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); gap: 0 28px }
-figure { margin: 0; min-width: 0 } figure div { position: relative; height: 300px }
-.scroll { overflow-x: auto } table { border-collapse: collapse; width: 100%; font-size: 14px; font-variant-numeric: tabular-nums }
-th, td { padding: 4px 9px; white-space: nowrap; text-align: right; border-bottom: 1px solid #e4e7eb } th { color: #616e7c; font-size: 13px }
-th:first-child, td:first-child { text-align: left }`;
-
-/** `script` draws the charts: see draw.ts. */
-export function renderPage({ title, body, charts }: Page, script: string): string {
-  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash('sha256', script, 'base64')}'`;
+export function renderPage({ title, intro, sections }: Report): string {
+  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash('sha256', SCRIPT, 'base64')}'`;
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -52,9 +87,9 @@ export function renderPage({ title, body, charts }: Page, script: string): strin
 ${tag('title', title)}
 <style>${STYLE}</style>
 ${tag('h1', title)}
-${body}
-<script type="application/json" id="charts">${JSON.stringify(charts).replaceAll('<', '\\u003c')}</script>
-<script>${script}</script>
+${htmlOfAll(intro)}
+${htmlOfSections(sections, 'h2')}
+<script>${SCRIPT}</script>
 </html>
 `;
 }
