@@ -62,7 +62,7 @@ export function optionsSection(report: Advised, isFull: boolean): Section {
   const markOf = (id: string): string => (reasons.has(id) ? MARKS[reasons.get(id)!] : '');
   const isUsed = (reason: Obstacle): boolean => options.some(({ id }) => reasons.get(id) === reason);
   const marks = [
-    isUsed('no effect') && `* would change nothing now (on ${clipped(report.currentModel ?? '', 22)})`,
+    isUsed('no effect') && `* has no effect on what you now run (${clipped(report.currentModel ?? '', 22)})`,
     isUsed('unsteady') && '~ rests on few sessions, and may lose',
   ].filter(Boolean);
   return section(
