@@ -39,9 +39,10 @@ export interface Attachment extends Sized {
   listed?: Listed[];
 }
 
-/** A skill, an agent or an MCP server that the client offers the model. */
+/** What the client offers the model: a skill, an agent, or an MCP server's tools or its instructions. */
 export interface Listed {
-  kind: 'skill' | 'agent' | 'mcp';
+  /** `crowded` is a skill in a list that had no room for every description. */
+  kind: 'skill' | 'crowded' | 'agent' | 'mcp' | 'instructions';
   name: string;
   bytes: number;
 }

@@ -28,7 +28,7 @@ export const MISS_CAUSES = {
     remedy: 'Prune when the cache has already expired.',
   },
   'thinking dropped': {
-    description: 'Earlier thinking left the context, as it does at each prompt on older models.',
+    description: 'Earlier thinking left the context. Older models drop it at each prompt.',
     remedy: 'Use a model that keeps its thinking: Opus 4.5, Sonnet 4.6 or later.',
   },
   'settings change': {

@@ -72,7 +72,7 @@ export class Tally {
     });
     if (file.subagent) this.subagents.push(part(true));
     else this.take(part(true));
-    this.unsimulated.push(part(false));
+    this.unsimulated.push({ ...part(false), stretches: [], used: [] });
   }
 
   finish(): void {

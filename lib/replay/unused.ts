@@ -2,12 +2,13 @@
 
 import { ensure, share, sumOf } from '../base/lists.ts';
 import type { Listed } from '../engine/conversation.ts';
+import { listedKey, serverName } from '../transcript/listings.ts';
 import { costliestFirst } from './bill.ts';
-import { hidingSettings, SETTINGS_FILE, type Settings } from './hiding.ts';
+import { canHide, hidingSettings, SETTINGS_FILE, type Offered, type Settings } from './hiding.ts';
 import type { FileRows } from './rows.ts';
 
 export interface Unused {
-  kind: Listed['kind'];
+  kind: Offered['kind'];
   name: string;
   /** What it takes of each request, and what carrying that cost. */
   tokens: number;
@@ -43,7 +44,13 @@ interface Project {
 }
 
 /** A plugin's skill or agent can be called without the plugin's name. */
-const shortKey = (key: string): string => key.replace(/ .*:/, ' ').toLowerCase();
+const shortKey = (key: string): string => key.replace(/ .*:/, ' ');
+
+/**
+ * The client's own modes call on these agents. Without this skill, the client puts a far longer text in a tool's
+ * description. And the model needs winnow's tools on the day that it looks back.
+ */
+const NEEDED = /^agent (?:general-purpose|claude|Explore|Plan)$|^skill workflow-authoring$|[ _]winnow(?::|$)/;
 
 export class Listings {
   private readonly projects = new Map<string, Project>();
@@ -63,12 +70,9 @@ export class Listings {
     const at = (file.rows.findLast(({ spend }) => spend)?.at ?? -Infinity) || 0;
     if (file.subagent || at <= project.newest.at) return;
     const tokens = new Map<string, number>();
-    for (const { listed } of file.stretches) {
-      // A server is listed twice, by its tools and by its instructions. A later listing repeats an earlier one.
-      const inStretch = new Map<string, number>();
-      for (const [entry, size] of listed) inStretch.set(entry, (inStretch.get(entry) ?? 0) + size);
-      for (const [entry, size] of inStretch) tokens.set(entry, Math.max(tokens.get(entry) ?? 0, size));
-    }
+    // A later listing can repeat an earlier one.
+    for (const { listed } of file.stretches)
+      for (const [entry, size] of listed) tokens.set(entry, Math.max(tokens.get(entry) ?? 0, size));
     if (tokens.size > 0) Object.assign(project, { name, folder: file.cwd, newest: { at, tokens } });
   }
 
@@ -89,32 +93,50 @@ export class Listings {
   }
 }
 
-function unusedIn({ name: project, folder, sessions, used, usd, newest }: Project): UnusedInProject {
-  const entries = [...newest.tokens].map(([key, tokens]) => ({
-    kind: key.slice(0, key.indexOf(' ')) as Listed['kind'],
-    name: key.slice(key.indexOf(' ') + 1),
-    tokens: Math.round(tokens),
-    usd: usd.get(key) ?? 0,
-    isUsed: used.has(key.toLowerCase()) || used.has(shortKey(key)),
-  }));
-  const items = costliestFirst(entries.filter(({ isUsed }) => !isUsed)).map(
-    ({ kind, name, tokens, usd: cost }): Unused => ({
+/** What the newest session listed, with each server's tools and instructions as one entry. */
+function offeredIn({ usd, newest }: Project): Map<string, Offered & { tokens: number; usd: number }> {
+  const offered = new Map<string, Offered & { tokens: number; usd: number }>();
+  for (const [key, tokens] of newest.tokens) {
+    const listedAs = key.slice(0, key.indexOf(' ')) as Listed['kind'];
+    const name = key.slice(listedAs.length + 1);
+    const kind = listedAs === 'instructions' ? 'mcp' : listedAs === 'crowded' ? 'skill' : listedAs;
+    const entry = ensure(offered, listedKey(kind, kind === 'mcp' ? serverName(name) : name), () => ({
       kind,
       name,
-      tokens,
-      usd: cost,
-      settings: hidingSettings([{ kind, name }]),
-    }),
+      hasInstructions: false,
+      isCrowded: false,
+      tokens: 0,
+      usd: 0,
+    }));
+    if (listedAs === 'instructions') Object.assign(entry, { name, hasInstructions: true });
+    entry.isCrowded ||= listedAs === 'crowded';
+    entry.tokens += tokens;
+    entry.usd += usd.get(key) ?? 0;
+  }
+  return offered;
+}
+
+function unusedIn(project: Project): UnusedInProject {
+  const isUsed = (key: string): boolean => project.used.has(key) || project.used.has(shortKey(key));
+  const unused = costliestFirst(
+    [...offeredIn(project)].flatMap(([key, entry]) =>
+      NEEDED.test(key) || isUsed(key.toLowerCase()) ? [] : [entry],
+    ),
   );
-  const hidden = items.filter(({ settings }) => settings);
   return {
-    project,
-    folder: folder ?? null,
-    sessions: sessions.size,
-    usd: sumOf(items, (item) => item.usd),
-    hiddenUsd: sumOf(hidden, (item) => item.usd),
-    settings: hidingSettings(hidden) ?? {},
+    project: project.name,
+    folder: project.folder ?? null,
+    sessions: project.sessions.size,
+    usd: sumOf(unused, ({ usd }) => usd),
+    hiddenUsd: sumOf(unused.filter(canHide), ({ usd }) => usd),
+    settings: hidingSettings(unused),
     settingsFile: SETTINGS_FILE,
-    items,
+    items: unused.map((entry) => ({
+      kind: entry.kind,
+      name: entry.name,
+      tokens: Math.round(entry.tokens),
+      usd: entry.usd,
+      settings: canHide(entry) ? hidingSettings([entry]) : null,
+    })),
   };
 }

@@ -10,7 +10,7 @@ const MCP_TOOL = /^mcp__(.+?)__/;
 const COMMAND = /<command-name>\/?([^<\s]+)</;
 
 /** A server's name as its tools spell it. */
-const serverName = (name: string): string => name.replace(/[^\w-]/g, '_');
+export const serverName = (name: string): string => name.replace(/[^\w-]/g, '_');
 
 function skillsIn({ content, names }: Json): [name: string, text: string][] {
   const known = Array.isArray(names) ? new Set(names) : undefined;
@@ -29,13 +29,12 @@ const paired = (names: unknown, texts: unknown): [name: string, text: string][] 
 
 function entriesOf(attachment: Json): [Listed['kind'], [name: string, text: string][]] | undefined {
   const { type, addedNames, addedLines } = attachment;
-  if (type === 'skill_listing') return ['skill', skillsIn(attachment)];
+  if (type === 'skill_listing') {
+    const skills = skillsIn(attachment);
+    return [skills.some(([name, text]) => text === `- ${name}`) ? 'crowded' : 'skill', skills];
+  }
   if (type === 'agent_listing_delta') return ['agent', paired(attachment.addedTypes, addedLines)];
-  if (type === 'mcp_instructions_delta')
-    return [
-      'mcp',
-      paired(addedNames, attachment.addedBlocks).map(([name, text]) => [serverName(name), text]),
-    ];
+  if (type === 'mcp_instructions_delta') return ['instructions', paired(addedNames, attachment.addedBlocks)];
   if (type !== 'deferred_tools_delta') return undefined;
   return ['mcp', stringsOf(addedLines ?? addedNames).map((line) => [MCP_TOOL.exec(line)?.[1] ?? '', line])];
 }
