@@ -42,10 +42,21 @@ const FORK = { ...COMMON, dryRun: v.boolean(), allowRunning: v.boolean(), out: t
 function check(options: unknown, optional: v.ObjectEntries, required: v.ObjectEntries = {}): void {
   const schema = v.strictObject({ ...v.partial(v.object(optional)).entries, ...required });
   const [issue] = v.safeParse(schema, options).issues ?? [];
-  if (issue) throw badUsage(`the option "${v.getDotPath(issue) ?? 'options'}" is wrong: ${issue.message}`);
+  if (!issue) return;
+  const name = v.getDotPath(issue);
+  if (name === null) throw badUsage('the options must be an object');
+  if (issue.expected === 'never') throw badUsage(`there is no option "${name}"`);
+  if (issue.input === undefined) throw badUsage(`the option "${name}" is needed`);
+  throw badUsage(`the option "${name}" is wrong: ${issue.message}`);
+}
+
+function checkTexts(texts: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(texts))
+    if (!v.is(text, value)) throw badUsage(`the ${name} must be a string that is not empty`);
 }
 
 export function prune(session: string, options: PruneOptions = {}): PruneReport {
+  checkTexts({ session });
   check(options, {
     ...FORK,
     tier: v.picklist(TIERS),
@@ -64,22 +75,26 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
 }
 
 export function fold(session: string, options: FoldOptions = {}): FoldReport {
+  checkTexts({ session });
   check(options, { ...FORK, ifPays: v.boolean(), force: v.boolean() });
   return foldUnchecked(session, options);
 }
 
 export function unfold(session: string, options: ForkOptions = {}): UnfoldReport {
+  checkTexts({ session });
   check(options, FORK);
   return unfoldUnchecked(session, options);
 }
 
 export function search(session: string, words: string, options: SearchOptions = {}): SearchResult {
+  checkTexts({ session, text: words });
   const kinds = v.array(v.picklist(ENTRY_KINDS));
   check(options, { ...LOOK_BACK, kinds, limit: count, skip: count, all: v.boolean() });
   return searchUnchecked(session, words, options);
 }
 
 export function recover(session: string, pointer: string, options: RecoverOptions = {}): Recovered {
+  checkTexts({ session, pointer });
   check(options, LOOK_BACK);
   return recoverUnchecked(session, pointer, options);
 }
@@ -93,6 +108,7 @@ export async function replay(
   paths: string | readonly string[] = [],
   options: ReplayOptions = {},
 ): Promise<ReplayReport> {
+  for (const path of [paths].flat()) checkTexts({ path });
   check(options, {
     ...COMMON,
     since: number,

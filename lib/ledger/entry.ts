@@ -30,6 +30,34 @@ const EVENTS = [
 ] as const;
 export type LedgerEvent = (typeof EVENTS)[number];
 
+/** Written out, not inferred: the package's types lead here, and its users do not have valibot. */
+export interface Entry {
+  v: 1 | typeof LEDGER_VERSION;
+  event: LedgerEvent;
+  at: string;
+  session: string;
+  agent?: string;
+  model?: string;
+  /** Set where the model binds thinking, so that later thinking is signed over this decision. */
+  bound?: boolean;
+  /** Set on a receipt: the decision's line, repeated once the API has accepted the request. */
+  accepted?: boolean;
+  /** On a receipt, unless a gateway sent none. Format 1 has no other sign of a receipt. */
+  request_id?: string;
+  tool_use_id?: string;
+  /** How many earlier results have the same call id, if any do. */
+  reuse?: number;
+  tool?: string;
+  rule?: string;
+  bytes?: number;
+  sha256?: string;
+  /** Not in format 1. */
+  trimmed_sha256?: string;
+  /** For `cut`: whether the cache had expired. */
+  cold?: boolean;
+  thinking?: string[];
+}
+
 const text = v.optional(v.string());
 const count = v.optional(v.pipe(v.number(), v.minValue(0)));
 const flag = v.optional(v.boolean());
@@ -41,26 +69,19 @@ const ENTRY = v.object({
   session: v.string(),
   agent: text,
   model: text,
-  /** Set where the model binds thinking, so that later thinking is signed over this decision. */
   bound: flag,
-  /** Set on a receipt: the decision's line, repeated once the API has accepted the request. */
   accepted: flag,
-  /** On a receipt, unless a gateway sent none. Format 1 has no other sign of a receipt. */
   request_id: text,
   tool_use_id: text,
-  /** How many earlier results have the same call id, if any do. */
   reuse: count,
   tool: text,
   rule: text,
   bytes: count,
   sha256: text,
-  /** Not in format 1. */
   trimmed_sha256: text,
-  /** For `cut`: whether the cache had expired. */
   cold: flag,
   thinking: v.optional(v.array(v.string())),
-});
-export type Entry = v.InferOutput<typeof ENTRY>;
+} satisfies Record<keyof Entry, v.GenericSchema>);
 
 export type Identity = Pick<Entry, 'session' | 'agent'>;
 
