@@ -24,5 +24,5 @@ export function compileLess(): void {
 
 /** By default the heap doubles between collections, which on a huge file is mostly records already digested. */
 export function collectSooner(): void {
-  setFlag('--heap-growing-percent=10');
+  setFlag('--heap-growing-percent=4');
 }

@@ -37,8 +37,8 @@ export const START_SHARE = 0.7;
 
 /** More than any one budget of a log. */
 const MAX_QUOTE_CHARS = 48_000;
-const OLD_QUOTE_CHARS = 120;
-const MAX_SHELF_CHARS = 12e6;
+const OLD_QUOTE_CHARS = 80;
+const MAX_SHELF_CHARS = 3e6;
 
 /** A slice keeps the whole of its parent string alive. A copy does not, and holds no half of a character. */
 export const detached = (text: string): string => Buffer.from(text).toString();
@@ -46,22 +46,17 @@ export const detached = (text: string): string => Buffer.from(text).toString();
 const firstChars = (text: string, chars: number): string =>
   text.slice(0, chars).replace(/[\ud800-\udbff]$/, '');
 
+const lastChars = (text: string, chars: number): string => text.slice(-chars).replace(/^[\udc00-\udfff]/, '');
+
 /** A text, or its start and an ellipsis. */
 export const clipped = (text: string, chars: number): string =>
   text.length > chars ? `${firstChars(text, chars)}…` : text;
 
 const charsOf = ({ text, end }: Quote): number => text.length + (end?.length ?? 0);
 
-function shorten(quote: Quote, chars: number): void {
-  const { text, end = text } = quote;
-  if (charsOf(quote) <= chars) return;
-  quote.text = detached(firstChars(text, chars * START_SHARE));
-  quote.end = detached(end.slice(-chars * (1 - START_SHARE)).replace(/^[\udc00-\udfff]/, ''));
-}
-
 /**
  * Makes quotes, and bounds the memory that they take: once it is full, the oldest but the very first shrink to
- * their ends. It holds hundreds of logs' worth, so only a file of hundreds of megabytes fills it.
+ * their first words. It holds about a hundred logs' worth, so only a file of a hundred megabytes or so fills it.
  */
 export class Shelf {
   private readonly quotes: Quote[] = [];
@@ -69,21 +64,23 @@ export class Shelf {
   private chars = 0;
 
   add(kind: QuoteKind, text: string, name: string): Quote {
+    const isLong = text.length > MAX_QUOTE_CHARS;
+    const startChars = MAX_QUOTE_CHARS * START_SHARE;
     const quote: Quote = {
       kind,
       name: name && detached(name),
-      text,
-      end: undefined,
+      text: detached(isLong ? firstChars(text, startChars) : text),
+      end: isLong ? detached(lastChars(text, MAX_QUOTE_CHARS - startChars)) : undefined,
       bytes: Buffer.byteLength(text),
     };
-    if (text.length > MAX_QUOTE_CHARS) shorten(quote, MAX_QUOTE_CHARS);
-    else quote.text = detached(text);
     this.quotes.push(quote);
     this.chars += charsOf(quote);
     while (this.chars > MAX_SHELF_CHARS) {
       const old = this.quotes[this.oldestWhole++]!;
       this.chars -= charsOf(old);
-      shorten(old, OLD_QUOTE_CHARS);
+      if (charsOf(old) <= OLD_QUOTE_CHARS) continue;
+      old.text = detached(firstChars(old.text, OLD_QUOTE_CHARS));
+      old.end = '';
     }
     return quote;
   }

@@ -7,8 +7,8 @@ test('a full shelf shortens its oldest quotes, but not the first or the newest',
   expect([quotes[0].text, quotes.at(-1).text]).toEqual([text, text]);
   expect(quotes[1]).toMatchObject({
     text: expect.stringMatching(/^START/),
-    end: expect.stringMatching(/END$/),
+    end: '',
     bytes: text.length,
   });
-  expect(quotes.reduce((sum, quote) => sum + quote.text.length, 0)).toBeLessThan(13e6);
+  expect(quotes.reduce((sum, quote) => sum + quote.text.length, 0)).toBeLessThan(4e6);
 });
