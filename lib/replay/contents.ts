@@ -153,7 +153,7 @@ export class Contents {
     const shared = read < MAX_PREFIX_TOKENS ? read : 0;
     const believable = this.earlierPrefix ?? (tokens < MAX_PREFIX_TOKENS ? tokens : shared);
     this.old[PREFIX] = Math.min(tokens, believable);
-    this.old[UNEXPLAINED] = tokens - this.prefixTokens;
+    this.added[UNEXPLAINED] = tokens - this.prefixTokens;
   }
 
   /** Takes out tokens that the request did not hold. The records do not say which, so the least certain go first. */
