@@ -7,16 +7,34 @@ import { linesOf, MAX_LINE_BYTES, type Line, type OpenFile } from './lines.ts';
 /** Small enough that a chunk's text is collected as soon as it is dropped. */
 const CHUNK_BYTES = 2 ** 16;
 
-export interface Sieve {
-  /** Global, and matched against the bytes as Latin-1. */
-  pattern: RegExp;
-  accepts?: (match: RegExpExecArray) => boolean;
-}
+/**
+ * Text, or a global pattern that is matched against the bytes as Latin-1. Text of up to seven characters that
+ * starts with a rare one is found many times faster than a pattern.
+ */
+export type Sieve = string | { pattern: RegExp; accepts?: (match: RegExpExecArray) => boolean };
 
-export interface SiftedLine extends Line {
-  offset: number;
+class SiftedLine implements Line {
+  readonly bytes: Buffer;
   /** Its bytes as Latin-1, for further patterns. */
-  raw: string;
+  readonly raw: string;
+  readonly offset: number;
+  readonly ended: boolean;
+  private readonly file: OpenFile;
+
+  constructor(file: OpenFile, bytes: Buffer, raw: string, offset: number) {
+    this.file = file;
+    this.bytes = bytes;
+    this.raw = raw;
+    this.offset = offset;
+    this.ended = offset + bytes.length < file.bytes;
+  }
+
+  /** Only an error asks for it, so it is counted then. */
+  get number(): number {
+    let before = 0;
+    for (const { number } of linesOf({ ...this.file, bytes: this.offset })) before = number;
+    return before + 1;
+  }
 }
 
 /** Runs of whole lines, from the end of the file to its start. */
@@ -41,10 +59,12 @@ function* chunksBackward({
   }
 }
 
-function lineNumberAt(file: OpenFile, offset: number): number {
-  let before = 0;
-  for (const { number } of linesOf({ ...file, bytes: offset })) before = number;
-  return before + 1;
+function nextHit(chunk: Buffer, text: string, sieve: Sieve, from: number): number {
+  if (typeof sieve === 'string') return chunk.indexOf(sieve, from);
+  const { pattern, accepts } = sieve;
+  pattern.lastIndex = from;
+  for (let match; (match = pattern.exec(text));) if (accepts?.(match) ?? true) return match.index;
+  return -1;
 }
 
 /** The lines that pass any of the sieves, back to about `downTo`. */
@@ -52,29 +72,16 @@ export function* sift(file: OpenFile, sieves: readonly Sieve[], downTo = 0): Gen
   for (const { chunk, offset } of chunksBackward(file)) {
     const text = chunk.toString('latin1');
     const endByStart = new Map<number, number>();
-    for (const { pattern, accepts } of sieves) {
-      pattern.lastIndex = 0;
-      for (let match; (match = pattern.exec(text));) {
-        if (accepts && !accepts(match)) continue;
-        const newline = text.indexOf('\n', match.index);
-        pattern.lastIndex = newline < 0 ? text.length : newline;
-        endByStart.set(text.lastIndexOf('\n', match.index) + 1, pattern.lastIndex);
+    for (const sieve of sieves) {
+      for (let hit, end = 0; (hit = nextHit(chunk, text, sieve, end)) >= 0;) {
+        const newline = text.indexOf('\n', hit);
+        end = newline < 0 ? text.length : newline;
+        endByStart.set(text.lastIndexOf('\n', hit) + 1, end);
       }
     }
     for (const [start, end] of [...endByStart].sort(([a], [b]) => b - a)) {
-      yield {
-        bytes: chunk.subarray(start, end),
-        raw: text.slice(start, end),
-        offset: offset + start,
-        ended: end < text.length,
-        // Only an error asks for it.
-        get number() {
-          return lineNumberAt(file, offset + start);
-        },
-      };
+      yield new SiftedLine(file, chunk.subarray(start, end), text.slice(start, end), offset + start);
     }
     if (offset <= downTo) return;
   }
 }
-
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');

@@ -56,6 +56,9 @@ const CLIENT_TEXTS: [type: string, opening: RegExp][] = [
   ['interruption', /^\[Request interrupted by user/],
 ];
 
+export const clientTextType = (text: string): string | undefined =>
+  CLIENT_TEXTS.find(([, opening]) => opening.test(text))?.[0];
+
 export const isMedia = (block: unknown): boolean =>
   isObject(block) && (block.type === 'image' || block.type === 'document');
 
@@ -88,7 +91,7 @@ export class Digester {
   private text(text: string, origin: number, speaker: Speaker): Text | Attachment {
     if (speaker === 'plugin') return this.attachment('plugin', text, origin);
     if (speaker === 'user' || speaker === 'client') {
-      const [type] = CLIENT_TEXTS.find(([, opening]) => opening.test(text)) ?? [];
+      const type = clientTextType(text);
       // What else the client says for the user is the text of a skill or a slash command.
       if (type || speaker === 'client') return this.attachment(type ?? 'skill', text, origin);
     }

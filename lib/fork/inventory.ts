@@ -2,7 +2,7 @@
 
 import { objectOf, stringOf, type Json } from '../base/json.ts';
 import { linesOf, withFile, type OpenFile } from '../base/lines.ts';
-import { literally, sift } from '../base/sieve.ts';
+import { sift } from '../base/sieve.ts';
 import { idOf, type Found } from '../transcript/locate.ts';
 import { recordsOf } from '../transcript/records.ts';
 import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
@@ -29,13 +29,13 @@ function* recordsFrom(file: OpenFile, offset: number): Generator<Json> {
     yield* recordsOf(file.path, line)?.map(({ record }) => record) ?? [{}];
 }
 
-/** The newest record that passes the test, among the lines that match the pattern. */
+/** The newest record that passes the test, among the lines that hold the text. */
 function lastRecord(
   file: OpenFile,
-  pattern: string,
+  text: string,
   test: (record: Json) => boolean,
 ): { record: Json; offset: number } | undefined {
-  for (const line of sift(file, [{ pattern: new RegExp(pattern, 'g') }])) {
+  for (const line of sift(file, [text])) {
     const found = recordsOf(file.path, line)?.findLast(({ record }) => test(record));
     if (found) return { record: found.record, offset: line.offset };
   }
@@ -70,7 +70,7 @@ export function hasMessagesOf(source: Found, fork: StoredFork): boolean {
   const id = stringOf(objectOf(last?.record.message)?.id);
   if (id === undefined) return false;
   const isSame = (record: Json): boolean => isReply(record) && objectOf(record.message)!.id === id;
-  return withFile(source.path, (file) => lastRecord(file, literally(id), isSame) !== undefined);
+  return withFile(source.path, (file) => lastRecord(file, id, isSame) !== undefined);
 }
 
 function sessionsNamedIn(path: string): Set<string> {

@@ -2,15 +2,14 @@
 
 import { objectOf, stringsOf, type Json } from '../base/json.ts';
 import type { OpenFile } from '../base/lines.ts';
-import type { Sieve } from '../base/sieve.ts';
 import { recordId } from '../engine/record-pointer.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import type { Entry } from '../transcript/entries.ts';
 import { boundaryOf } from '../transcript/tree.ts';
 import { findRecord, type Located } from './lookup.ts';
 
-/** Passes the records that take something out of the context. */
-export const CONTEXT_SIEVE: Sieve = { pattern: /compact_boundary"|isCompactSummary"|thinking_stripped"/g };
+/** Parts of `compact_boundary`, `isCompactSummary` and `thinking_stripped`: what takes things out of the context. */
+export const CONTEXT_MARKS = ['_bounda', 'Summary', '_stripp'];
 
 export class Context {
   /** Whether the last compaction has been passed. */
@@ -36,7 +35,7 @@ export class Context {
     );
   }
 
-  /** Takes each record that passes the sieve, after its own entries have been judged. */
+  /** Takes each record that has one of the marks, after its own entries have been judged. */
   pass({ record, offset }: Located): void {
     if (record.subtype === 'microcompact_boundary') {
       for (const id of stringsOf(objectOf(record.microcompactMetadata)?.compactedToolIds))

@@ -12,14 +12,17 @@ import type { Decisions } from '../ledger/decisions.ts';
 import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
 import { recordsOf } from '../transcript/records.ts';
 import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
-import { Context, CONTEXT_SIEVE } from './context.ts';
+import { Context, CONTEXT_MARKS } from './context.ts';
 import { callInBrief } from './describe.ts';
 import { entryBefore, type Located } from './lookup.ts';
 import type { Fit, Query } from './query.ts';
 import type { Source } from './sources.ts';
 
 const CALL_LENGTH = 80;
-const MARKERS = { pattern: new RegExp(`${CONTEXT_SIEVE.pattern.source}|${FORK_MARK}"`, 'g') };
+const MARKS = [...CONTEXT_MARKS, FORK_MARK.slice(-6)];
+/** A mark ends a name, so text that only mentions one has no such quote after it. */
+const WHOLE_MARK = /(?:_boundary|isCompactSummary|_stripped|-fork)"/;
+const OUTSIDE_CONTEXT = ['winnow"', { pattern: /Sidechain"\s*:\s*true/g }];
 
 export interface Match {
   /** What `recover` takes. */
@@ -77,22 +80,10 @@ export class Finder {
   }
 
   searchTranscript({ path, isOwn }: Source): void {
-    const { query, filter } = this.wanted;
     withFile(path, (file) => {
-      const context = new Context(file, filter);
-      for (const line of sift(file, [query.sieve, MARKERS])) {
-        const mayFit = query.mayFit(line.raw) && this.isWorthParsing(line.raw, context);
-        if (!mayFit && line.raw.search(MARKERS.pattern) < 0) continue;
-        for (const { record } of recordsOf(path, line)?.reverse() ?? []) {
-          if (!isOwn(record)) continue;
-          const located = { record, offset: line.offset };
-          if (mayFit) this.searchRecord(file, located, context);
-          if (record.isSidechain !== true) context.pass(located);
-          const ancestor = sourceNamedBy(record);
-          if (ancestor) this.ancestors.push(ancestor);
-        }
-        if (this.hasEnough) return;
-      }
+      const context = new Context(file, this.wanted.filter);
+      for (let end = file.bytes; end > 0 && !this.hasEnough;)
+        end = this.searchBack({ ...file, bytes: end }, context, isOwn);
     });
   }
 
@@ -104,13 +95,29 @@ export class Finder {
     matches.found.set(key, matchOf(savedOutputPointer(basename(path)), entry, fit, place));
   }
 
-  /** Once plenty are known to be in the context, there is no use in parsing more of those. */
-  private isWorthParsing(raw: string, context: Context): boolean {
-    return (
-      this.phrases.inContext.size < this.wanted.enough ||
-      !context.isWhole ||
-      /"winnow"|"isSidechain"\s*:\s*true/.test(raw)
-    );
+  /** Once plenty are known to be in the context, only a fork's stores and subagents' lines can add anything. */
+  private isSkimming(context: Context): boolean {
+    return this.phrases.inContext.size >= this.wanted.enough && context.isWhole;
+  }
+
+  /** Goes back until there are enough matches, or other lines are of interest. Returns the offset that it reached. */
+  private searchBack(file: OpenFile, context: Context, isOwn: Source['isOwn']): number {
+    const { query } = this.wanted;
+    const isSkimming = this.isSkimming(context);
+    for (const line of sift(file, [...(isSkimming ? OUTSIDE_CONTEXT : [query.sieve]), ...MARKS])) {
+      const mayFit = query.mayFit(line.raw);
+      if (!mayFit && !WHOLE_MARK.test(line.raw)) continue;
+      for (const { record } of recordsOf(file.path, line)?.reverse() ?? []) {
+        if (!isOwn(record)) continue;
+        const located = { record, offset: line.offset };
+        if (mayFit) this.searchRecord(file, located, context);
+        if (record.isSidechain !== true) context.pass(located);
+        const ancestor = sourceNamedBy(record);
+        if (ancestor) this.ancestors.push(ancestor);
+      }
+      if (this.hasEnough || isSkimming !== this.isSkimming(context)) return line.offset;
+    }
+    return 0;
   }
 
   private judge({ kind, text }: Entry): { fit: Fit; matches: Matches; key: string } | undefined {
@@ -122,7 +129,7 @@ export class Finder {
   }
 
   private searchRecord(file: OpenFile, located: Located, context: Context): void {
-    const { uuid, timestamp, isSidechain } = located.record;
+    const { uuid, timestamp, isSidechain, cwd } = located.record;
     if (typeof uuid !== 'string') return;
     const [time, subagent] = [stringOf(timestamp), isSidechain === true];
     for (const [part, entry] of [...entriesOf(located.record).entries()].reverse()) {
@@ -142,7 +149,12 @@ export class Finder {
       const inContext = !subagent && context.holds(entry, located);
       if (inContext && !this.wanted.all) matches.inContext.add(instance);
       else {
-        const place = { call: call && callInBrief(call, CALL_LENGTH), time, subagent, inContext };
+        const place = {
+          call: call && callInBrief(call, stringOf(cwd) ?? '', CALL_LENGTH),
+          time,
+          subagent,
+          inContext,
+        };
         matches.found.set(key, matchOf(pointer, entry, fit, place));
       }
     }

@@ -2,7 +2,7 @@
 
 import type { Json } from '../base/json.ts';
 import { linesOf, type Line, type OpenFile } from '../base/lines.ts';
-import { literally, sift } from '../base/sieve.ts';
+import { sift } from '../base/sieve.ts';
 import { recordId } from '../engine/record-pointer.ts';
 import { entriesOf, type Entry } from '../transcript/entries.ts';
 import { recordsOf } from '../transcript/records.ts';
@@ -40,8 +40,7 @@ export function entryBefore(
   kind: Entry['kind'],
   callId: string,
 ): Entry | undefined {
-  const sieve = { pattern: new RegExp(`${literally(callId)}"`, 'g') };
-  for (const line of sift({ ...file, bytes: offset }, [sieve], offset - NEAR_BYTES)) {
+  for (const line of sift({ ...file, bytes: offset }, [`${callId}"`], offset - NEAR_BYTES)) {
     const entry = entryOn(file.path, line, kind, callId);
     if (entry) return entry;
   }

@@ -1,10 +1,12 @@
 // What a search looks for: in a line of JSON, to tell cheaply that it cannot match, and then in an entry's text.
 
 import { badUsage } from '../base/errors.ts';
-import { literally, type Sieve } from '../base/sieve.ts';
+import type { Sieve } from '../base/sieve.ts';
 
 const MAX_LENGTH = 1000;
 const [BEFORE, AFTER] = [80, 160];
+
+const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** Each way in which JSON can hold a character, in either case. Nothing escapes ASCII letters and digits. */
 function spellingsOf(character: string): string {

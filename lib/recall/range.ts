@@ -48,7 +48,7 @@ function entriesAt(file: OpenFile, blocks: readonly Block[]): Map<Block, Entry |
   return entries;
 }
 
-function pageOf(file: OpenFile, { results }: Conversation, blocks: readonly Block[]): Page {
+function pageOf(file: OpenFile, { results }: Conversation, blocks: readonly Block[], folder: string): Page {
   const inRange = new Set(blocks);
   const outputs = new Map(
     results.flatMap(({ call, output }) => (inRange.has(call) ? [[call as Block, output]] : [])),
@@ -70,7 +70,7 @@ function pageOf(file: OpenFile, { results }: Conversation, blocks: readonly Bloc
       pointer: blockPointer(block),
       kind,
       text: call
-        ? callInBrief(call, LENGTH)
+        ? callInBrief(call, folder, LENGTH)
         : startOf(text, ['thinking', 'note', 'log'].includes(kind) ? ASIDE_LENGTH : LENGTH),
       bytes: Buffer.byteLength(text) + Buffer.byteLength(result?.text ?? ''),
       failed: (result ?? entry).isError === true,
@@ -85,14 +85,14 @@ function pageOf(file: OpenFile, { results }: Conversation, blocks: readonly Bloc
 
 /** Undefined unless both ends lie in the history of one thread of the file. */
 export function listRange(file: OpenFile, first: string, last: string): Page | undefined {
-  const { conversations } = readOpenTranscript(file);
+  const { conversations, cwd = '' } = readOpenTranscript(file);
   const continued = new Set(conversations.map(({ previous }) => previous));
   for (const thread of conversations.filter((window) => !continued.has(window))) {
     const timeline = wholeTimeline(thread);
     const blocks = timeline.turns.flatMap(({ input, reply }) => [...input, ...reply]);
     const pointers = blocks.map(blockPointer);
     const [from, to] = [pointers.indexOf(first), pointers.lastIndexOf(last)].sort((a, b) => a - b);
-    if (from! >= 0) return pageOf(file, timeline, blocks.slice(from, to! + 1));
+    if (from! >= 0) return pageOf(file, timeline, blocks.slice(from, to! + 1), cwd);
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Json } from '../base/json.ts';
 import { withFile } from '../base/lines.ts';
 import { currentProjectFolder, isSafeId } from '../base/paths.ts';
-import { literally, sift } from '../base/sieve.ts';
+import { sift } from '../base/sieve.ts';
 import { entriesOf } from '../transcript/entries.ts';
 import { idOf, projectFolders, sessionsIn, UnknownSession } from '../transcript/locate.ts';
 import { recordsOf } from '../transcript/records.ts';
@@ -22,11 +22,11 @@ export interface Source {
   isOwn: (record: Json) => boolean;
 }
 
-/** The records on the lines that hold this text, newest first. */
-export const recordsMentioning = (path: string, pattern: string): Json[] =>
+/** The records on the lines that hold any of the texts, newest first. */
+const recordsMentioning = (path: string, ...texts: string[]): Json[] =>
   withFile(path, (file) => {
     const records: Json[] = [];
-    for (const line of sift(file, [{ pattern: new RegExp(pattern, 'g') }]))
+    for (const line of sift(file, texts))
       for (const { record } of recordsOf(path, line) ?? []) records.push(record);
     return records;
   });
@@ -38,7 +38,7 @@ export const ancestorsOf = (path: string): string[] =>
 /** Whether the file is a fork of the session, or holds a log that tells the model to look there. */
 export function refersTo(path: string, session: string): boolean {
   const command = `winnow search ${session}`;
-  return recordsMentioning(path, `${FORK_MARK}|${literally(command)}`).some(
+  return recordsMentioning(path, FORK_MARK, command).some(
     (record) =>
       sourceNamedBy(record) === session ||
       entriesOf(record).some(({ kind, text }) => kind === 'log' && text.includes(command)),

@@ -2,8 +2,9 @@
 
 import { isObject, listOf, objectOf, stringOf, stringsIn, type Json } from '../base/json.ts';
 import { splitContent } from '../engine/content.ts';
-import { isMedia, isThinking, thinkingId } from '../engine/digest.ts';
+import { clientTextType, isMedia, isThinking, thinkingId } from '../engine/digest.ts';
 import { inPartOrder } from '../engine/record-pointer.ts';
+import { afterClientNotes, isFromAnother, originOfQueued } from './sender.ts';
 import { storedIn } from './stored.ts';
 import { holdsLog, isSentAttachment, speakerOf } from './tree.ts';
 
@@ -18,7 +19,7 @@ export const ENTRY_KINDS = [
   'image',
 ] as const;
 
-/** A `note` is text that the client or a plugin supplied, and `log` is what a fold wrote. */
+/** A `note` is text that the client, a plugin or another agent supplied, and `log` is what a fold wrote. */
 export type EntryKind = (typeof ENTRY_KINDS)[number] | 'log';
 
 export interface Media {
@@ -84,12 +85,19 @@ function entryOf(block: Json, textKind: EntryKind): Entry {
   return { kind: 'call', text, media: [], id: stringOf(block.id) ?? '', call };
 }
 
+/** Nothing that another wrote may be shown as the user's prompt. */
+function attributed(entry: Entry, origin: unknown): Entry {
+  if (entry.kind !== 'prompt') return entry;
+  const words = afterClientNotes(entry.text);
+  const isUsers = words.trim() !== '' && !clientTextType(words) && !isFromAnother(words, origin);
+  return isUsers ? entry : { ...entry, kind: 'note' };
+}
+
 function attachmentEntry({ attachment, rendered }: Json): Entry {
   const { type, ...fields } = objectOf(attachment) ?? {};
   if (type !== 'queued_command' || fields.prompt === undefined)
     return { kind: 'note', text: stringsIn(rendered ?? fields).join('\n'), media: [] };
-  const isTyped = (fields.commandMode ?? 'prompt') === 'prompt';
-  return contentEntry(isTyped ? 'prompt' : 'note', fields.prompt);
+  return attributed(contentEntry('prompt', fields.prompt), originOfQueued(fields));
 }
 
 /** One for each of the reader's blocks, by `part`. */
@@ -109,7 +117,7 @@ export function entriesOf(record: Json): Entry[] {
   const results = listOf(stored?.results).filter(isObject);
   const entries = inPartOrder(blocks, isThinking).map((block): Entry => {
     const at = results.findIndex(({ toolUseId }) => toolUseId === block.tool_use_id);
-    if (at < 0) return entryOf(block, textKind);
+    if (at < 0) return attributed(entryOf(block, textKind), record.origin);
     return { ...entryOf({ ...block, content: results.splice(at, 1)[0]!.content }, textKind), isStored: true };
   });
   const thinking = listOf(stored?.thinking).filter(isObject);

@@ -7,6 +7,7 @@ import type { Block, Call, Output } from '../engine/conversation.ts';
 import { isLog } from '../engine/pointer.ts';
 import { clipped, detached, Shelf, type QuoteKind } from '../engine/quote.ts';
 import { relativeTo, targetOf } from './call-target.ts';
+import { afterClientNotes, isFromAnother, originOfQueued } from './sender.ts';
 import { storedIn } from './stored.ts';
 
 const AGENT_TOOLS = new Set(['Agent', 'Task']);
@@ -32,22 +33,11 @@ const SKILL_FOLDER = /^Base directory for this skill: .*[\\/](.+)/;
 /** They work on the client, and ask nothing of the model. */
 const HOUSEKEEPING =
   /^\/(?:exit|quit|clear|compact|fold|resume|model|effort|fast|cost|usage|context|status|login|logout|config|theme|mcp|plugin|permissions|rename|export|copy|help|ide|hooks|agents|skills|reload-\w+)$/;
-const CLIENT_WRAPPER = /^\s*<(system-reminder|ide_\w+|local-command-caveat)>/;
 
 /** The text between an element's first opening tag and its last closing tag. */
 function inside(text: string, tag: string): string {
   const [start, end] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
   return start >= 0 && end > start ? text.slice(start + tag.length + 2, end) : '';
-}
-
-/** What follows the notes that the client put before a prompt. Those can hold a file's text, tags and all. */
-function afterClientNotes(text: string): string {
-  let rest = text;
-  for (let tag; (tag = CLIENT_WRAPPER.exec(rest)?.[1]);) {
-    const end = rest.lastIndexOf(`</${tag}>`);
-    rest = end < 0 ? '' : rest.slice(end + tag.length + 3);
-  }
-  return rest;
 }
 
 function mayHoldTypedWords(record: Json): boolean {
@@ -110,9 +100,8 @@ export class Quoter {
   /** Text in the user's role, which others use too. */
   private spoken(block: Block, kind: 'prompt' | 'typed', whole: string, origin: unknown): void {
     const text = afterClientNotes(whole);
-    const sender = stringOf(objectOf(origin)?.kind) ?? 'human';
     if (text.startsWith('<task-notification>')) this.notification(block, text);
-    else if (sender !== 'human' || text.startsWith('<teammate-message'))
+    else if (isFromAnother(text, origin))
       this.keep('model', block, 'report', text, 'a message from another agent or a program');
     else if (/^<command-(?:name|message)>/.test(text)) {
       const command = inside(text, 'command-name');
@@ -146,9 +135,7 @@ export class Quoter {
   private attachment(attachment: Json, block: Block): void {
     const field = (name: string, from = attachment): string => stringOf(from[name]) ?? '';
     if (attachment.type === 'queued_command') {
-      const { prompt, origin, commandMode = 'prompt', isMeta } = attachment;
-      const isTyped = (commandMode === 'prompt' || commandMode === 'bash') && isMeta !== true;
-      this.spoken(block, 'typed', textOf(prompt), isTyped ? origin : { kind: 'client' });
+      this.spoken(block, 'typed', textOf(attachment.prompt), originOfQueued(attachment));
     } else if (attachment.type === 'nested_memory') {
       const text = field('content', objectOf(attachment.content));
       this.keep('steering', block, 'memory', text, relativeTo(this.folder, field('path')));

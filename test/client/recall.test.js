@@ -15,6 +15,7 @@ import {
   resultsSent,
   textOf,
 } from './fork-support.js';
+import { logSent } from './fold-support.js';
 import { createSandbox } from './harness.js';
 import { bash, createModel, read } from './model.js';
 
@@ -97,4 +98,25 @@ test('a prune of what a fold in place kept resumes', async () => {
     await firstRequest(sandbox, mock, report.fork.id),
     report,
   );
+});
+
+test('a fold of a session that was folded in place resumes, with a log of the originals', async () => {
+  const session = new Session()
+    .say('u')
+    .use(['a'])
+    .use(['big'], () => filler('big', 200_000))
+    .use(['b', 'c']);
+  session
+    .compact('k')
+    .copy('u')
+    .hook('log', LOG)
+    .copy('big', 'rbig', 'b', 'c', 'rb', 'rc')
+    .hook('on', 'Carry on.');
+  session.contextTokens = 100_000;
+  install(session.use(['d']).answer('z'));
+  const { fork } = JSON.parse((await sandbox.winnow(['fold', SESSION, '--json'])).stdout);
+  const body = await firstRequest(sandbox, mock, fork.id);
+  expect(resultsSent(body).map(textOf)).toEqual(['output of d']);
+  expect(logSent(body).match(/^r\w+(?= Glob)/gm)).toEqual(['a', 'big', 'b', 'c'].map(recordId));
+  expectSameResults(readTranscript(fork.path).current, body);
 });

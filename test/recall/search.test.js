@@ -1,4 +1,5 @@
 // `winnow search`, through the built CLI.
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from '../support/cli.js';
@@ -61,6 +62,23 @@ describe('what has left the context', () => {
     ).toEqual(['output of a']);
   });
 
+  test('by the filter', () => {
+    const box = boxWith(new Session().say('u').use(['a']).use(['b']).use(['c']).records);
+    const decided = (event, id) => ({
+      v: 2,
+      event,
+      at: '2026-12-01T09:00:00.000Z',
+      session: SESSION,
+      tool_use_id: id,
+      tool: 'Glob',
+      rule: 'C1',
+      bytes: 11,
+      sha256: hash('sha256', `output of ${id}`),
+    });
+    const ledger = box.write([decided('drop', 'a'), decided('keep', 'b')], '../../ledger.jsonl');
+    expect(texts(box, SESSION, 'output', '--ledger', ledger)).toEqual(['output of a']);
+  });
+
   test('by a prune, thinking too, with the source deleted and under its id', async () => {
     const box = scratch();
     const source = box.write(await recorded({ model: 'claude-opus-5-6' }));
@@ -97,6 +115,27 @@ describe('what has left the context', () => {
       'needle beside',
     ]);
   });
+});
+
+test('a common word is still found behind a long context, and in what a prune has stored there', () => {
+  const session = new Session().say('u', 'word folded').compact('k').hook('log', LOG);
+  session.use(['a'], () => 'word cut\n'.repeat(1000));
+  for (let index = 0; index < 300; index++) session.say(`u${index}`, `word ${index}`);
+  const box = boxWith(session.records);
+  const { fork } = box.json(['prune', SESSION, '--keep-last', '0', '--force']);
+  const found = box.json(['search', fork.id, 'word']);
+  expect(found).toMatchObject({ matches: [{ kind: 'result' }, { text: 'word folded' }], countedAll: false });
+});
+
+test("only the user's own words are called a prompt", () => {
+  const session = new Session()
+    .say('u', 'word typed')
+    .say('v', '<task-notification>word reported</task-notification>')
+    .say('w', '<system-reminder>word reminded</system-reminder>')
+    .add(user('x', 'w', 'word relayed', { origin: { kind: 'peer' } }));
+  const box = boxWith(folded(session));
+  expect(texts(box, SESSION, 'word', '--kind', 'prompt')).toEqual(['word typed']);
+  expect(texts(box, SESSION, 'word', '--kind', 'note')).toHaveLength(3);
 });
 
 describe('matching', () => {
