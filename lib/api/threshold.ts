@@ -4,7 +4,7 @@ import { badUsage } from '../base/errors.ts';
 import {
   ALPHA,
   atHitRate,
-  commitCalls,
+  requestsToPay,
   commitFraction,
   crossoverHitRate,
   SELF_GC_FRACTION,
@@ -30,7 +30,7 @@ const PRICE_TABLES: [name: string, prices: CachePrices][] = [
 const TABLE_CALLS = [5, 10, 25];
 
 function rowOf(name: string, prices: CachePrices, commit: Commit): ThresholdRow {
-  const calls = commitCalls(prices, SELF_GC_FRACTION, commit);
+  const calls = requestsToPay(prices, SELF_GC_FRACTION, commit);
   const fractions = TABLE_CALLS.map((count) => ({
     calls: count,
     fraction: commitFraction(prices, count, commit),
@@ -48,7 +48,7 @@ export function threshold(options: ThresholdOptions): ThresholdReport {
   const commit = { depth, planner, cold };
   const data: ThresholdReport = {
     fraction: calls === undefined ? (fraction ?? null) : commitFraction(prices, calls, commit),
-    calls: fraction === undefined ? (calls ?? null) : Math.max(1, commitCalls(prices, fraction, commit)),
+    calls: fraction === undefined ? (calls ?? null) : Math.max(1, requestsToPay(prices, fraction, commit)),
     ...prices,
     depth,
   };

@@ -46,13 +46,13 @@ export interface Commit {
 const commitCost = ({ alpha, beta }: CachePrices, { depth = 0, planner = 0, cold = false }: Commit): number =>
   (cold ? 0 : (alpha - beta) * (1 - depth)) + planner;
 
-/** f*: the fraction of the context that a cut must remove to pay within so many calls. */
-export const commitFraction = (card: CachePrices, calls: number, commit: Commit = {}): number =>
-  commitCost(card, commit) / (card.alpha + (calls - 1) * card.beta);
+/** f*: the fraction of the context that a cut must remove to pay within so many requests. */
+export const commitFraction = (prices: CachePrices, requests: number, commit: Commit = {}): number =>
+  commitCost(prices, commit) / (prices.alpha + (requests - 1) * prices.beta);
 
-/** The calls at which f* falls to this fraction. Under 1, the cut pays on the first call. */
-export const commitCalls = (card: CachePrices, fraction: number, commit: Commit = {}): number =>
-  1 + (commitCost(card, commit) / fraction - card.alpha) / card.beta;
+/** The requests at which f* falls to this fraction. Under 1, the cut pays on the first request. */
+export const requestsToPay = (prices: CachePrices, fraction: number, commit: Commit = {}): number =>
+  1 + (commitCost(prices, commit) / fraction - prices.alpha) / prices.beta;
 
 /** The hit rate at which caching a prefix costs the same as compressing it `ratio`-fold and not caching it. */
 export const crossoverHitRate = ({ alpha, beta }: CachePrices, ratio: number): number =>

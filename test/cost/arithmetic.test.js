@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {
   atHitRate,
   breakEven,
-  commitCalls,
+  requestsToPay,
   commitFraction,
   crossoverHitRate,
   deferralGain,
@@ -39,11 +39,11 @@ describe('the worked figures', () => {
     [GPT_4O, ['0.17', '0.09', '0.04'], '2.3'],
   ])('f* on %j', (card, fractions, calls) => {
     expect([5, 10, 25].map((count) => commitFraction(card, count).toFixed(2))).toEqual(fractions);
-    expect(commitCalls(card, 0.3).toPrecision(2)).toBe(calls);
+    expect(requestsToPay(card, 0.3).toPrecision(2)).toBe(calls);
   });
 
   test('a deeper edit needs fewer calls', () =>
-    expect(Math.round(commitCalls(FIVE, 0.3, { depth: 0.5 }))).toBe(8));
+    expect(Math.round(requestsToPay(FIVE, 0.3, { depth: 0.5 }))).toBe(8));
 
   test.each([5, 10, 25])('with no cache, or a cold one, only the planner costs (N = %i)', (calls) => {
     expect(commitFraction(NO_CACHE, calls, { planner: 0.4 })).toBeCloseTo(0.4 / calls, 9);
@@ -115,7 +115,10 @@ describe('properties', () => {
       const context = head + D + rest;
       const calls = breakEven(prices, D + rest, D).turns + 1;
       const commit = { depth: head / context };
-      expect(commitCalls(prices, D / context, commit) / (calls + 100)).toBeCloseTo(calls / (calls + 100), 6);
+      expect(requestsToPay(prices, D / context, commit) / (calls + 100)).toBeCloseTo(
+        calls / (calls + 100),
+        6,
+      );
       if (prices.alpha > prices.beta)
         expect(commitFraction(prices, calls, commit)).toBeCloseTo(D / context, 6);
     });
