@@ -17,7 +17,7 @@ export const GUARDS = {
 export type Guard = Exclude<keyof typeof GUARDS, 'G5'>;
 
 /** The guard that keeps this result at every turn, if any. */
-export function standingGuard(result: Result, minBytes: number): Guard | undefined {
+export function permanentGuard(result: Result, minBytes: number): Guard | undefined {
   const { call, output } = result;
   if (output.bytes < minBytes) return 'G2';
   if (output.isError || (call.acts && output.showsFailure)) return 'G3';

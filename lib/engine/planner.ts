@@ -2,7 +2,7 @@
 
 import { ensure } from '../base/lists.ts';
 import { clearedBlocks, NEVER, type Block, type Conversation, type Result } from './conversation.ts';
-import { dependedOnFrom, leavesTail, standingGuard, type Guard } from './guards.ts';
+import { dependedOnFrom, leavesTail, permanentGuard, type Guard } from './guards.ts';
 import type { Rule, RuleOptions } from './rule.ts';
 import { stubReferents } from './stubs.ts';
 
@@ -61,7 +61,7 @@ export class Planner {
       for (const result of this.results) {
         let marked = NEVER;
         for (const turns of marks) marked = Math.min(marked, turns[result.index]!);
-        if (marked === NEVER || this.withheld.has(result) || standingGuard(result, selection.minBytes))
+        if (marked === NEVER || this.withheld.has(result) || permanentGuard(result, selection.minBytes))
           continue;
         const from = Math.max(marked, leavesTail(this.results, result, selection.keepLast));
         const until = this.untouchableFrom(result);
@@ -89,7 +89,7 @@ export class Planner {
   guardFor(result: Result, selection: Selection, turn: number): Guard | undefined {
     if (leavesTail(this.results, result, selection.keepLast) > turn) return 'G1';
     const dependedOn = this.untouchableFrom(result) <= turn;
-    return standingGuard(result, selection.minBytes) ?? (dependedOn ? 'G6' : undefined);
+    return permanentGuard(result, selection.minBytes) ?? (dependedOn ? 'G6' : undefined);
   }
 
   private untouchableFrom(result: Result): number {

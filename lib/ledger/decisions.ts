@@ -53,13 +53,13 @@ export class Decisions {
     return this.results.size === 0;
   }
 
-  standingOf(identity: Identity | undefined): Readonly<ConversationState> | undefined {
+  stateOf(identity: Identity | undefined): Readonly<ConversationState> | undefined {
     return identity && this.conversations.get(conversationKey(identity));
   }
 
   /** The decision that stands on a result. */
   on(result: Result, identity: Identity | undefined): Entry | undefined {
-    const viewer = this.standingOf(identity);
+    const viewer = this.stateOf(identity);
     let found: Entry | undefined;
     for (const decision of this.results.get(result.call.id) ?? []) {
       const { entry } = decision;
@@ -80,7 +80,7 @@ export class Decisions {
   }
 
   tookThinking(id: string, identity: Identity | undefined): boolean {
-    return this.thinking.get(id)?.some((decision) => standsFor(decision, this.standingOf(identity))) ?? false;
+    return this.thinking.get(id)?.some((decision) => standsFor(decision, this.stateOf(identity))) ?? false;
   }
 
   absorb(entry: Entry): void {
@@ -119,7 +119,7 @@ export class Decisions {
 
   /** A receipt only repeats a decision. */
   private absorbReceipt(receipt: Entry): void {
-    const owner = this.standingOf(receipt);
+    const owner = this.stateOf(receipt);
     const repeated = this.results
       .get(receipt.tool_use_id ?? '')
       ?.findLast(

@@ -10,7 +10,7 @@ const earliestTurn = (removals: Iterable<Removal>): number =>
 
 /** The turns whose thinking cannot stay in the conversation as its last request held it. */
 export function staleThinkingTurns({ turns }: Conversation, sent: readonly Sent[]): number[] {
-  const standing = new Set<Removal>();
+  const inForce = new Set<Removal>();
   const stale: number[] = [];
   /** The run of thinking that still stands on the text that it saw, and whether later thinking can follow it. */
   const run: number[] = [];
@@ -22,9 +22,9 @@ export function staleThinkingTurns({ turns }: Conversation, sent: readonly Sent[
   for (const [turn, { begun, ended, filtered, certain }] of sent.entries()) {
     const before = sent[turn - 1] ?? { filtered, certain };
     const sameWay = certain && before.certain && filtered === before.filtered;
-    for (const removal of begun) standing.add(removal);
+    for (const removal of begun) inForce.add(removal);
     // Thinking that a cut took is simply absent, and what was thought afterwards follows on from the rest.
-    if (filtered && certain && (sameWay || standing.size === begun.length)) {
+    if (filtered && certain && (sameWay || inForce.size === begun.length)) {
       const taken = new Set(begun.filter(isThinkingRemoval).map((removal) => removal.turn));
       while (taken.has(run.at(-1) ?? -1)) stale.push(run.pop()!);
     }
@@ -33,14 +33,14 @@ export function staleThinkingTurns({ turns }: Conversation, sent: readonly Sent[
       ? filtered
         ? [...begun, ...ended]
         : []
-      : [...standing].filter(
+      : [...inForce].filter(
           ({ from, until }) =>
             (from < turn && (before.filtered || !before.certain)) || (until > turn && (filtered || !certain)),
         );
     spoilFrom(earliestTurn(changed));
     // Thinking that comes and goes with the filter may have stood between the run and what is thought next.
     broken ||= changed.some((removal) => isThinkingRemoval(removal) && (removal.from < turn || !certain));
-    for (const removal of ended) standing.delete(removal);
+    for (const removal of ended) inForce.delete(removal);
 
     if (!hasThinking(turns[turn])) continue;
     if (!certain) {

@@ -18,7 +18,7 @@ export function admission(
   decisions: Decisions,
   { off, binds, allowBound }: Switches,
 ): { admitted: boolean; events: LedgerEvent[] } {
-  const state = decisions.standingOf(identity);
+  const state = decisions.stateOf(identity);
   if (state?.bypassed) return { admitted: false, events: [] };
   const decided = results.flatMap((result) => decisions.on(result, identity) ?? []);
   const bound = decided.some((entry) => entry.bound);
