@@ -45,9 +45,9 @@ const isAmong = ({ id, name }: Rule, names: readonly string[]): boolean =>
 export function selectRules(
   tier: Tier,
   added: readonly string[] = [],
-  removed: readonly string[] = [],
+  leftOut: readonly string[] = [],
 ): Rule[] {
   return RULES.filter(
-    (rule) => (TIER_RULES[tier].includes(rule) || isAmong(rule, added)) && !isAmong(rule, removed),
+    (rule) => (TIER_RULES[tier].includes(rule) || isAmong(rule, added)) && !isAmong(rule, leftOut),
   );
 }

@@ -1,4 +1,4 @@
-// The text that stands in for a removed result. Later thinking may be signed over it, so its wording is
+// The text that stands in for a cut result. Later thinking may be signed over it, so its wording is
 // part of the ledger's format: a change needs a new ledger version.
 
 import { hash } from 'node:crypto';

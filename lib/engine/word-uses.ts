@@ -6,7 +6,7 @@ import { isLine } from './words.ts';
 
 const ELSEWHERE = -1;
 
-/** The model wrote something that by then stood only in removed results. */
+/** The model wrote something that by then stood only in results that were cut. */
 export interface Need {
   turn: number;
   /** The newest result that held the word: the one that would be fetched again. */
@@ -46,15 +46,15 @@ export class WordUses {
     }
   }
 
-  /** The uses whose every holder had been removed, in order. */
-  needs(removedAt: Float64Array): Need[] {
+  /** The uses whose every holder had been cut, in order. */
+  needs(cutAt: Float64Array): Need[] {
     const { uses, links } = this;
     const needs: Need[] = [];
     for (let at = 0; at < uses.length; at += 3) {
       const turn = uses[at]!;
       const newest = uses[at + 2]!;
       let link = newest;
-      while (link > 0 && removedAt[links[link]!]! <= turn) link = links[link + 1]!;
+      while (link > 0 && cutAt[links[link]!]! <= turn) link = links[link + 1]!;
       if (link === 0) needs.push({ turn, holder: links[newest]!, word: uses[at + 1]! });
     }
     return needs;

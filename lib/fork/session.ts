@@ -11,7 +11,7 @@ import { hasThinking, isBilled, openTurn, type Thinking } from '../engine/conver
 import type { Selection } from '../engine/planner.ts';
 import { windowsUpTo } from '../engine/timeline.ts';
 import { blockTokens } from '../engine/tokens.ts';
-import { applyLedger, takeThinking, type Filtered } from '../ledger/filtered.ts';
+import { applyLedger, dropThinkingOf, type Filtered } from '../ledger/filtered.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Edits, Policy } from '../policy/policy.ts';
 import { losesThinking, pruner } from '../policy/pruner.ts';
@@ -60,7 +60,7 @@ export function asResumed(
     (turn) => (turn === open || hasThinking(turn)) && models.get(turn.model).bindsThinking,
   );
   const staleThinking = isChecked
-    ? filtered.staleTurns.flatMap((turn) => takeThinking(conversation.turns[turn]!))
+    ? filtered.staleTurns.flatMap((turn) => dropThinkingOf(conversation.turns[turn]!))
     : [];
   const last = conversation.turns.at(-2)?.request;
   // A fork that was never resumed has nothing in the cache, as if that had expired long ago.

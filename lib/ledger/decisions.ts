@@ -79,7 +79,7 @@ export class Decisions {
     return this.results.get(toolUseId)?.map(({ entry }) => entry) ?? [];
   }
 
-  tookThinking(id: string, identity: Identity | undefined): boolean {
+  droppedThinking(id: string, identity: Identity | undefined): boolean {
     return this.thinking.get(id)?.some((decision) => standsFor(decision, this.stateOf(identity))) ?? false;
   }
 

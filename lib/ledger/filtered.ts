@@ -21,7 +21,7 @@ export interface Filtered {
 const actionsByLedger = new WeakMap<Ledger, FilterActions>();
 
 /** Takes the thinking out of a turn's reply, and returns it. */
-export function takeThinking(turn: Turn): Thinking[] {
+export function dropThinkingOf(turn: Turn): Thinking[] {
   const taken = turn.reply.filter((block) => block.kind === 'thinking');
   turn.reply = turn.reply.filter((block) => block.kind !== 'thinking');
   return taken;
@@ -50,7 +50,7 @@ export function applyLedger(
     if (until < sent.length) continue;
     const turn = conversation.turns[index]!;
     if (!result) {
-      filtered.thinking.push(...takeThinking(turn));
+      filtered.thinking.push(...dropThinkingOf(turn));
       continue;
     }
     // Later windows share the block, and may have sent it whole.

@@ -52,7 +52,7 @@ export function historyOf(conversation: Conversation, decisions: Decisions, iden
     if (isPointerNow(entry, conversation, result.turn)) pointers.set(result, pointerOf(entry));
   }
   const thinkingDropped = conversation.turns.flatMap(({ reply }, turn) =>
-    reply.some((block) => block.kind === 'thinking' && decisions.tookThinking(block.id, identity))
+    reply.some((block) => block.kind === 'thinking' && decisions.droppedThinking(block.id, identity))
       ? turn
       : [],
   );

@@ -33,7 +33,7 @@ function rewriteResult(
 }
 
 /** Returns the messages that this leaves empty, which have to be left out. */
-function removeThinking({ messages, conversation }: Body, turns: Iterable<number>): Set<Json> {
+function dropThinking({ messages, conversation }: Body, turns: Iterable<number>): Set<Json> {
   const emptied = new Set<Json>();
   for (const turn of turns) {
     const origins = [...new Set(conversation.turns[turn]!.reply.map(({ origin }) => origin))];
@@ -81,7 +81,7 @@ export function renderBody(
   const before = pairing(messages);
   const pointers = pointersIn(history, context);
 
-  const emptied = removeThinking(body, context.thinkingDropped);
+  const emptied = dropThinking(body, context.thinkingDropped);
   const spareBreakpoint = placeBreakpoints(body, breakpoints, context, history.lastDeferred);
   for (const [result, pointer] of pointers) rewriteResult(body, result, () => pointerText(pointer));
   for (const stub of context.measured.planner().referents.keys()) {

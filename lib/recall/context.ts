@@ -52,7 +52,7 @@ export class Context {
 
   holds({ kind, id = '', isStored }: Entry, located: Located): boolean {
     if (isStored || (this.isBehindBoundary && !this.preserves(located))) return false;
-    if (kind === 'thinking') return !this.isThinkingStripped && !this.filter().tookThinking(id, undefined);
+    if (kind === 'thinking') return !this.isThinkingStripped && !this.filter().droppedThinking(id, undefined);
     if (kind !== 'result') return true;
     const decisions = this.filter().about(id);
     return !this.clearedCalls.has(id) && !decisions.some(({ event }) => event === 'drop' || event === 'cut');

@@ -103,7 +103,7 @@ export class Thread {
   /** Lines whose record was written again later, by the line of the copy that counts. */
   readonly earlierCopies = new Map<number, number[]>();
   /** Nodes after which the client no longer sends any earlier thinking. */
-  readonly thinkingStripped = new Set<Node>();
+  readonly thinkingCleared = new Set<Node>();
   /** The records that a plugin's compaction wrote again, as they were or altered. */
   readonly repeated = new Set<Node>();
   /** For each unaltered block in those, the block as it was first written. */
@@ -268,7 +268,7 @@ export class Thread {
         first.form = 'stub';
     } else if (record.type === 'attachment') {
       const type = stringOf(objectOf(record.attachment)?.type) ?? '';
-      if (type === 'thinking_stripped') this.thinkingStripped.add(node);
+      if (type === 'thinking_stripped') this.thinkingCleared.add(node);
       else if (isSentAttachment(record)) {
         node.role = 'input';
         const listing = listingOf(objectOf(record.attachment) ?? {});

@@ -35,7 +35,7 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): 
 
   for (const node of withParallelCalls(chain, results)) {
     const { boundary } = node;
-    if (Array.isArray(boundary) || thread.thinkingStripped.has(node)) window.nodes.push(node);
+    if (Array.isArray(boundary) || thread.thinkingCleared.has(node)) window.nodes.push(node);
     else if (boundary) {
       const { trigger, by = 'client' } = boundary;
       const written = boundary.written.map(({ uuid, parent, line }) => ({ uuid, parent, line }));
@@ -69,7 +69,7 @@ function conversationOf(thread: Thread, { nodes, kept }: Window, builder: Conver
     const { response } = node;
     if (!response) {
       if (Array.isArray(node.boundary)) builder.clearResults(node.boundary);
-      else if (thread.thinkingStripped.has(node)) builder.clearThinking();
+      else if (thread.thinkingCleared.has(node)) builder.clearThinking();
       else builder.addInput(blocksOf(node), node.role === 'prompt');
       continue;
     }
