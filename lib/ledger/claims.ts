@@ -51,14 +51,14 @@ function namedBy({ turns }: Conversation, { byBlockId }: FilterActions): Map<Fil
 
 type Named = Pick<Removal, 'turn' | 'result'>;
 
-/** Of the results with an action's call id, those that it is about. `carriedAt` is the turn of its receipt. */
-function subjectsOf(action: FilterAction, named: Named[], carriedAt: number | undefined): Named[] {
+/** Of the results with an action's call id, those that it is about. `firstSentAt` is the turn of its receipt. */
+function subjectsOf(action: FilterAction, named: Named[], firstSentAt: number | undefined): Named[] {
   const { entry } = action.removal!;
   if (entry.event === 'unthink') return named;
   const same = named.filter(({ result }) => result && isAbout(entry, result));
-  if (same.length > 0 || carriedAt === undefined) return same;
+  if (same.length > 0 || firstSentAt === undefined) return same;
   // The receipt shows that the action was taken in this conversation, whatever has become of the text since.
-  const { turn, result } = named.findLast(({ turn }) => turn < carriedAt) ?? { turn: carriedAt - 1 };
+  const { turn, result } = named.findLast(({ turn }) => turn < firstSentAt) ?? { turn: firstSentAt - 1 };
   if (result?.output.form === 'offloaded' || turn < 0) return [];
   return [{ turn, result: result?.output.form === 'text' ? result : undefined }];
 }
@@ -66,8 +66,8 @@ function subjectsOf(action: FilterAction, named: Named[], carriedAt: number | un
 /** The ledger's lines and times, placed among one conversation's turns. */
 class Placement {
   readonly witnesses = new Map<number, Witness>();
-  /** The first turn whose request carried an action's removal. */
-  readonly carriedAt = new Map<FilterAction, number>();
+  /** The first turn whose request went out with an action's removal. */
+  readonly firstSentAt = new Map<FilterAction, number>();
   private readonly measured: Claims['measured'];
   private readonly events: FilterActions['eventsByConversation'];
   /** This conversation's key in the ledger, if the filter has seen it, and its first line there. */
@@ -83,7 +83,7 @@ class Placement {
         this.witnesses.set(turn, 'receipt');
         lastOwner = action.owner;
         const from = entry.event === 'defer' ? turn + 1 : turn;
-        if (!this.carriedAt.has(action)) this.carriedAt.set(action, from);
+        if (!this.firstSentAt.has(action)) this.firstSentAt.set(action, from);
       }
     }
     this.own = key !== undefined && this.events.has(key) ? key : lastOwner;
@@ -100,15 +100,15 @@ class Placement {
   spanOf(action: FilterAction): [from: number, until: number] {
     const { entry, line } = action.removal!;
     const inherited = this.own !== undefined && action.owner !== this.own;
-    const carriedAt = this.carriedAt.get(action);
-    if (inherited && carriedAt === undefined && line > (this.start?.line ?? 0)) return [0, 0];
+    const firstSentAt = this.firstSentAt.get(action);
+    if (inherited && firstSentAt === undefined && line > (this.start?.line ?? 0)) return [0, 0];
     const decidedAt = Math.max(Date.parse(entry.at), inherited ? (this.start?.at ?? 0) : 0);
     const end = this.eventsFor(action.owner).find(
       ({ event, line: later }) =>
         later > line && (event === 'reset' || event === 'bypass' || (event === 'switch' && !entry.bound)),
     );
     return [
-      carriedAt ?? (entry.event === 'drop' ? 0 : this.turnAt(decidedAt)),
+      firstSentAt ?? (entry.event === 'drop' ? 0 : this.turnAt(decidedAt)),
       end ? this.turnAt(end.at) : this.measured.length,
     ];
   }
@@ -160,7 +160,7 @@ export function claimsOn(
   const measured = measuredTurns(conversation, models);
   const place = new Placement(measured, actions, subagent ? undefined : conversationKey({ session }));
   const named = namedBy(conversation, actions);
-  const candidates = [...new Set([...named.keys(), ...place.carriedAt.keys()])].filter(
+  const candidates = [...new Set([...named.keys(), ...place.firstSentAt.keys()])].filter(
     ({ removal }) => removal,
   );
   const unbound = unboundStretches(conversation, models);
@@ -171,8 +171,8 @@ export function claimsOn(
 
   for (const action of candidates.sort((a, b) => a.removal!.line - b.removal!.line)) {
     const { entry } = action.removal!;
-    const carriedAt = place.carriedAt.get(action);
-    const subjects = subjectsOf(action, named.get(action) ?? [], carriedAt);
+    const firstSentAt = place.firstSentAt.get(action);
+    const subjects = subjectsOf(action, named.get(action) ?? [], firstSentAt);
     const [start, end] = subjects.length > 0 ? place.spanOf(action) : [0, 0];
     for (const { turn, result } of subjects) {
       if (entry.event !== 'unthink' && !isPointerNow(entry, conversation, turn)) continue;
