@@ -1,7 +1,7 @@
 // What `winnow filter` tells the user, and when.
 
 import { warnAll } from '../api/inputs.ts';
-import type { Passage } from '../proxy/server.ts';
+import type { RelayedRequest } from '../proxy/server.ts';
 import { warn } from './output.ts';
 
 export interface NoticeOptions {
@@ -31,7 +31,7 @@ export class Notices {
     else warn(message);
   };
 
-  readonly onMessage = ({ sessionId = 'ID', signed }: Passage): void => {
+  readonly onMessage = ({ sessionId = 'ID', signed }: RelayedRequest): void => {
     this.lastSession = sessionId;
     if (signed) this.signedSessions.add(sessionId);
   };

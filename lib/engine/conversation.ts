@@ -2,7 +2,7 @@
 
 import type { Usage } from '../cost/usage.ts';
 import type { Quote } from './quote.ts';
-import type { ShellFacts } from './shell-call.ts';
+import type { ShellCall } from './shell-call.ts';
 import type { Words } from './words.ts';
 
 /** A turn that never comes. */
@@ -59,7 +59,7 @@ export interface Thinking extends Sized {
   signatureBytes: number;
 }
 
-export interface Call extends Sized, ShellFacts {
+export interface Call extends Sized, ShellCall {
   kind: 'call';
   id: string;
   tool: string;

@@ -6,7 +6,7 @@ import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
 import type { Attachment, Block, Call, Output, Text } from './conversation.ts';
 import { POINTER_PREFIX } from './pointer.ts';
-import { outputShowsFailure, shellFactsOf } from './shell-call.ts';
+import { outputShowsFailure, shellCallOf } from './shell-call.ts';
 import type { Words } from './words.ts';
 
 /** An image is billed by its pixels, not by its base64: about this many bytes of text. */
@@ -151,7 +151,7 @@ export class Digester {
       path: stringOf(input.file_path) ?? '',
       range: ranged ? JSON.stringify([input.offset, input.limit]) : '',
       mode: stringOf(input.output_mode) ?? '',
-      ...shellFactsOf(tool, input),
+      ...shellCallOf(tool, input),
     };
     this.open.set(call.id, call);
     return call;

@@ -6,7 +6,7 @@ import { BASH, POWERSHELL } from './shell-syntax.ts';
 import { commandsOf, type Command } from './shell.ts';
 import { isVerification, showsFailure } from './verification.ts';
 
-export interface ShellFacts {
+export interface ShellCall {
   /** The words of the first command, past any heading; none if that writes to a file. */
   command: readonly string[];
   /** Whether that command only looks, and nothing acted before it. */
@@ -40,7 +40,7 @@ const shortened = (words: readonly string[]): string[] => words.map((word) => wo
 
 const looksBack = ({ words }: Command): boolean => LOOK_BACK_COMMAND.test(shortened(words).join(' '));
 
-export function shellFactsOf(tool: string, input: Json): ShellFacts {
+export function shellCallOf(tool: string, input: Json): ShellCall {
   const syntax = SHELL_TOOLS.get(tool);
   if (!syntax) {
     return {
@@ -68,5 +68,5 @@ export function shellFactsOf(tool: string, input: Json): ShellFacts {
 }
 
 /** A result can be written before its call: then `call` is unknown, and every failure might matter. */
-export const outputShowsFailure = (call: ShellFacts | undefined, text: string): boolean =>
+export const outputShowsFailure = (call: ShellCall | undefined, text: string): boolean =>
   (call?.acts ?? true) && showsFailure(text);

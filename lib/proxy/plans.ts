@@ -13,7 +13,7 @@ import { NO_EDITS } from '../policy/policy.ts';
 import type { Body } from './body.ts';
 import type { Breakpoints } from './breakpoints.ts';
 import { contextAfter, newEntries, type History } from './history.ts';
-import { lastSeenTurn, type Recent } from './recent.ts';
+import { lastSeenTurn, type LastRequest } from './last-request.ts';
 import type { Transcripts } from './transcripts.ts';
 import type { Warnings } from './warnings.ts';
 
@@ -30,7 +30,7 @@ interface Incoming {
   body: Body;
   identity: Identity;
   now: number;
-  recent: Recent | undefined;
+  recent: LastRequest | undefined;
   breakpoints: Breakpoints;
   ttl: Ttl | undefined;
   /** When the conversation's last request went out; NaN if unknown. */

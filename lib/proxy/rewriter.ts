@@ -16,7 +16,7 @@ import { historyOf } from './history.ts';
 import { identityOf } from './identity.ts';
 import { MessageReader } from './messages.ts';
 import { Plans, type PlanOptions } from './plans.ts';
-import { lastSeenTurn, type Recent } from './recent.ts';
+import { lastSeenTurn, type LastRequest } from './last-request.ts';
 import { renderBody } from './render.ts';
 import { Transcripts } from './transcripts.ts';
 import { Warnings } from './warnings.ts';
@@ -57,7 +57,7 @@ export class Rewriter {
   private readonly options: RewriterOptions;
   private readonly reader: MessageReader;
   private readonly plans: Plans;
-  private readonly recent = new LRUCache<string, Recent>({ max: MAX_RECENT });
+  private readonly recent = new LRUCache<string, LastRequest>({ max: MAX_RECENT });
   private readonly warnings = new Warnings();
 
   constructor(options: RewriterOptions) {
@@ -106,7 +106,7 @@ export class Rewriter {
       ? [...retried.decided.filter(({ event }) => event !== 'defer'), ...deferrals]
       : history.retried.values();
     const awaitsReceipt = deferrals.some((entry) => !ledger.decisions.wasAccepted(entry));
-    const current: Recent = {
+    const current: LastRequest = {
       turn,
       model: body.model,
       ttl: ttl ?? recent?.ttl,
@@ -132,7 +132,12 @@ export class Rewriter {
   }
 
   /** Made apart from `rewrite`, so that a long stream does not keep the parsed body alive. */
-  private outcome(bytes: Buffer | undefined, signed: boolean, identity: Identity, current: Recent): Rewrite {
+  private outcome(
+    bytes: Buffer | undefined,
+    signed: boolean,
+    identity: Identity,
+    current: LastRequest,
+  ): Rewrite {
     const { ledger, now } = this.options;
     return {
       bytes,

@@ -13,7 +13,7 @@ import { isSafeId } from '../base/paths.ts';
 import type { Rewrite, Rewriter } from './rewriter.ts';
 
 /** A request for a message that came through. */
-export interface Passage {
+export interface RelayedRequest {
   sessionId: string | undefined;
   /** Whether thinking may be signed over our edits to it. */
   signed: boolean;
@@ -25,7 +25,7 @@ export interface ProxyOptions {
   dispatcher: Dispatcher;
   rewriter: Pick<Rewriter, 'rewrite'>;
   warn: (message: string) => void;
-  onMessage?: (passage: Passage) => void;
+  onMessage?: (passage: RelayedRequest) => void;
 }
 
 export interface Proxy {

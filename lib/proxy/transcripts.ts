@@ -7,7 +7,7 @@ import type { Result } from '../engine/conversation.ts';
 import { pointerId } from '../engine/pointer.ts';
 import { conversationKey, type Identity } from '../ledger/entry.ts';
 import { idOf, projectFolders, sessionsIn } from '../transcript/locate.ts';
-import { findResults, looseAgentFiles, subagentFiles } from '../transcript/results.ts';
+import { findResults, agentFilesBeside, subagentFiles } from '../transcript/results.ts';
 
 /** What has just arrived is near the end of its file. */
 const TAIL_BYTES = 2 ** 18;
@@ -77,7 +77,7 @@ export class Transcripts {
       this.paths.set(session, paths);
     }
     if (agent === undefined) return paths;
-    const agents = paths.flatMap((path) => [...subagentFiles(path), ...looseAgentFiles(path)]);
+    const agents = paths.flatMap((path) => [...subagentFiles(path), ...agentFilesBeside(path)]);
     const own = agents.filter((file) => idOf(file).endsWith(agent));
     return [...(own.length > 0 ? own : agents), ...paths];
   }

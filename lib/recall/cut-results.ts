@@ -7,7 +7,7 @@ import { Ledger } from '../ledger/ledger.ts';
 import { findTranscripts, idOf, newestFirst, UnknownSession } from '../transcript/locate.ts';
 import {
   findResults,
-  looseAgentFiles,
+  agentFilesBeside,
   mayHoldResult,
   subagentFiles,
   type WrittenResult,
@@ -113,7 +113,7 @@ function search(sources: Source[], query: Query): string | undefined {
 const sourcesOf = (path: string): Source[] => [
   { path, isOwn: () => true, mustOpen: true },
   ...subagentFiles(path).map((file) => ({ path: file, isOwn: () => true })),
-  ...looseAgentFiles(path).map((file): Source => ({
+  ...agentFilesBeside(path).map((file): Source => ({
     path: file,
     isOwn: ({ sessionId }) => sessionId === idOf(path),
   })),
@@ -125,12 +125,7 @@ const everySource = (session: string): Source[] =>
     .files.sort(newestFirst)
     .map(({ path }) => ({ path, isOwn: ({ sessionId }) => sessionId === session }));
 
-export function cutResult(
-  session: string,
-  pointer: string,
-  ledgerPath: string,
-  locate: Locate,
-): string {
+export function cutResult(session: string, pointer: string, ledgerPath: string, locate: Locate): string {
   const query = { pointer, sessionNames: [session], ledgerPath };
   let path: string;
   try {

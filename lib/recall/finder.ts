@@ -7,7 +7,7 @@ import { stringOf } from '../base/json.ts';
 import { withFile, type OpenFile } from '../base/lines.ts';
 import { sift } from '../base/sieve.ts';
 import { blockPointer, savedOutputPointer } from '../engine/record-pointer.ts';
-import { shellFactsOf } from '../engine/shell-call.ts';
+import { shellCallOf } from '../engine/shell-call.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
 import { recordsOf } from '../transcript/records.ts';
@@ -62,7 +62,7 @@ export class Matches {
 
 /** Its output only repeats other entries. A command line that does more than that has output of its own. */
 const onlyLooksBack = ({ tool, input }: NonNullable<Entry['call']>): boolean =>
-  !/;|&&|\n/.test(stringOf(input.command) ?? '') && shellFactsOf(tool, input).looksBack;
+  !/;|&&|\n/.test(stringOf(input.command) ?? '') && shellCallOf(tool, input).looksBack;
 
 export class Finder {
   readonly phrases = new Matches();

@@ -9,7 +9,7 @@ import { sift } from '../base/sieve.ts';
 import { entriesOf } from '../transcript/entries.ts';
 import { idOf, projectFolders, sessionsIn, UnknownSession } from '../transcript/locate.ts';
 import { recordsOf } from '../transcript/records.ts';
-import { looseAgentFiles, savedOutputsFolder, subagentFiles } from '../transcript/results.ts';
+import { agentFilesBeside, savedOutputsFolder, subagentFiles } from '../transcript/results.ts';
 import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
 
 const SAVED_TEXT = /\.(?:txt|json|md|log)$/;
@@ -70,7 +70,7 @@ export function subagentSources(path: string, ancestors: readonly string[]): Sou
   const ids = new Set<unknown>(sessions.map(idOf));
   return [
     ...sessions.flatMap(subagentFiles).map((file) => ({ path: file, isOwn: () => true })),
-    ...looseAgentFiles(path)
+    ...agentFilesBeside(path)
       .filter((file) => file !== path)
       .map((file): Source => ({ path: file, isOwn: ({ sessionId }) => ids.has(sessionId) })),
   ];

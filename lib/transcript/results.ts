@@ -79,7 +79,7 @@ export const subagentFiles = (path: string): string[] =>
   transcriptsIn(join(dirname(path), idOf(path), 'subagents'), true);
 
 /** Some 2.0 clients wrote subagents beside the sessions. Only their records tell whose they are. */
-export const looseAgentFiles = (path: string): string[] => transcriptsIn(dirname(path), false, 'agent-');
+export const agentFilesBeside = (path: string): string[] => transcriptsIn(dirname(path), false, 'agent-');
 
 /** Where the client saves a session's outputs that are too large to send. */
 export const savedOutputsFolder = (projectFolder: string, sessionId: string): string =>

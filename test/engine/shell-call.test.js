@@ -1,6 +1,6 @@
-import { shellFactsOf } from '../../lib/engine/shell-call.ts';
+import { shellCallOf } from '../../lib/engine/shell-call.ts';
 
-const factsOf = (command, tool = 'Bash') => shellFactsOf(tool, { command });
+const factsOf = (command, tool = 'Bash') => shellCallOf(tool, { command });
 
 test.each([
   ...['winnow recover a b', 'winnow search a b | head', 'cd d && ~/bin/winnow recover a b --lines 1-9'],
@@ -25,7 +25,7 @@ test.each([
   ['mcp__plugin_winnow_winnow__search', true],
   ['mcp__docs__search', false],
 ])('the tool %s looks back: %j', (tool, looksBack) => {
-  expect(shellFactsOf(tool, {})).toMatchObject({ looksBack });
+  expect(shellCallOf(tool, {})).toMatchObject({ looksBack });
 });
 
 test.each([

@@ -4,7 +4,7 @@ import type { Ttl } from '../cost/arithmetic.ts';
 import type { Conversation } from '../engine/conversation.ts';
 import type { Entry } from '../ledger/entry.ts';
 
-export interface Recent {
+export interface LastRequest {
   turn: number;
   model: string;
   ttl: Ttl | undefined;
@@ -20,7 +20,7 @@ export interface Recent {
 }
 
 /** The last turn whose results the model has seen. The client makes up a reply to a request that failed. */
-export function lastSeenTurn({ turns }: Conversation, recent: Recent | undefined): number {
+export function lastSeenTurn({ turns }: Conversation, recent: LastRequest | undefined): number {
   // A made-up reply holds only text.
   if (!recent) return turns.findLastIndex(({ reply }) => reply.some(({ kind }) => kind !== 'text'));
   return Math.min(recent.answer === 'accepted' ? recent.turn : recent.seenBefore, turns.length - 2);
