@@ -5,7 +5,7 @@ import type { Models } from '../cost/models.ts';
 import { hasThinking, type Conversation, type Result } from '../engine/conversation.ts';
 import type { ConversationEvent, FilterAction, FilterActions } from './actions.ts';
 import { conversationKey, isAbout, type Entry } from './entry.ts';
-import { measuredTurns, sizeInBytes, type Measured } from './measured.ts';
+import { sizedRequests, sizeInBytes, type SizedRequest } from './sized-requests.ts';
 
 /** A result, or one reply's thinking, that the filter leaves out of the requests from `from` up to `until`. */
 export interface Removal {
@@ -21,12 +21,12 @@ export interface Removal {
 }
 
 /** What the ledger knows of one request's way. `likely` is a decision that has no receipt in this transcript. */
-export type Witness = 'receipt' | 'likely' | 'off';
+export type Route = 'receipt' | 'likely' | 'off';
 
 export interface Claims {
-  measured: (Measured | undefined)[];
+  measured: (SizedRequest | undefined)[];
   removals: Removal[];
-  witnesses: Map<number, Witness>;
+  witnesses: Map<number, Route>;
 }
 
 /** Whether a decision makes this turn's result a pointer. Thinking that saw the original overrules a drop. */
@@ -65,7 +65,7 @@ function subjectsOf(action: FilterAction, named: Named[], firstSentAt: number | 
 
 /** The ledger's lines and times, placed among one conversation's turns. */
 class Placement {
-  readonly witnesses = new Map<number, Witness>();
+  readonly witnesses = new Map<number, Route>();
   /** The first turn whose request went out with an action's removal. */
   readonly firstSentAt = new Map<FilterAction, number>();
   private readonly measured: Claims['measured'];
@@ -123,7 +123,7 @@ class Placement {
     }
   }
 
-  note(turn: number, witness: Witness): void {
+  note(turn: number, witness: Route): void {
     if (!this.witnesses.has(turn)) this.witnesses.set(turn, witness);
   }
 
@@ -157,7 +157,7 @@ export function claimsOn(
   { models, session }: { models: Models; session: string },
 ): Claims {
   const { turns, subagent } = conversation;
-  const measured = measuredTurns(conversation, models);
+  const measured = sizedRequests(conversation, models);
   const place = new Placement(measured, actions, subagent ? undefined : conversationKey({ session }));
   const named = namedBy(conversation, actions);
   const candidates = [...new Set([...named.keys(), ...place.firstSentAt.keys()])].filter(

@@ -9,7 +9,7 @@ import { cachedTokens, contextTokens } from '../cost/usage.ts';
 import { pointerText } from '../engine/pointer.ts';
 import { isThinkingRemoval, type Claims, type Removal } from './claims.ts';
 import { pointerOf } from './entry.ts';
-import type { Measured } from './measured.ts';
+import type { SizedRequest } from './sized-requests.ts';
 
 /** What the ledger claims that a request lacks, in bytes. */
 export interface Claimed {
@@ -79,7 +79,7 @@ function claimedByTurn({ measured, removals }: Claims): Sent[] {
 
 /** The surprise of each pair of ways, for a request and the one before it. */
 function stepSurprise(
-  [before, now]: [Measured | undefined, Measured | undefined],
+  [before, now]: [SizedRequest | undefined, SizedRequest | undefined],
   [{ claimed: earlier }, { claimed, ended }]: [Sent, Sent],
 ): (was: number, is: number) => number {
   const change = earlier.count > ended.length ? SURPRISE.changeOfWay : 0;

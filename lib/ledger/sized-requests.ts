@@ -5,7 +5,7 @@ import type { Model, Models } from '../cost/models.ts';
 import type { Block, Conversation, Request } from '../engine/conversation.ts';
 import { blockTokens } from '../engine/tokens.ts';
 
-export interface Measured {
+export interface SizedRequest {
   request: Request;
   model: Model;
   /** The transcript's messages up to this request, with nothing cut. In bytes, as models count tokens differently. */
@@ -15,17 +15,17 @@ export interface Measured {
 }
 
 /** By the line of the reply. All the windows of one thread share a map. */
-const measuredReplies = new WeakMap<Conversation, Map<number, Measured>>();
+const sizedReplies = new WeakMap<Conversation, Map<number, SizedRequest>>();
 
 export const sizeInBytes = (blocks: readonly Block[], model: Model): number =>
   sumOf(blocks, (block) => blockTokens(block, model)) * model.bytesPerToken;
 
-function measure(
+function sizeWindow(
   conversation: Conversation,
   models: Models,
-  byReply: Map<number, Measured>,
-): (Measured | undefined)[] {
-  measuredReplies.set(conversation, byReply);
+  byReply: Map<number, SizedRequest>,
+): (SizedRequest | undefined)[] {
+  sizedReplies.set(conversation, byReply);
   let bytes = 0;
   return conversation.turns.map(({ input, reply, request, prompted, model: id }) => {
     const model = models.get(id);
@@ -33,18 +33,18 @@ function measure(
     bytes = transcriptBytes + sizeInBytes(reply, model);
     const line = reply.at(-1)?.origin ?? -1;
     if (!request) return byReply.get(line);
-    const measured = { request, model, transcriptBytes, resumable: prompted };
-    if (reply.length > 0) byReply.set(line, measured);
-    return measured;
+    const sized = { request, model, transcriptBytes, resumable: prompted };
+    if (reply.length > 0) byReply.set(line, sized);
+    return sized;
   });
 }
 
 /** One for each turn. A turn carried over from an earlier window has the request that it had there. */
-export function measuredTurns(conversation: Conversation, models: Models): (Measured | undefined)[] {
-  const unmeasured: Conversation[] = [];
+export function sizedRequests(conversation: Conversation, models: Models): (SizedRequest | undefined)[] {
+  const unsized: Conversation[] = [];
   let earlier = conversation.previous;
-  for (; earlier && !measuredReplies.has(earlier); earlier = earlier.previous) unmeasured.push(earlier);
-  const byReply = (earlier && measuredReplies.get(earlier)) ?? new Map<number, Measured>();
-  for (const window of unmeasured.reverse()) measure(window, models, byReply);
-  return measure(conversation, models, byReply);
+  for (; earlier && !sizedReplies.has(earlier); earlier = earlier.previous) unsized.push(earlier);
+  const byReply = (earlier && sizedReplies.get(earlier)) ?? new Map<number, SizedRequest>();
+  for (const window of unsized.reverse()) sizeWindow(window, models, byReply);
+  return sizeWindow(conversation, models, byReply);
 }
