@@ -23,8 +23,7 @@ export interface SearchOptions extends Omit<CommonOptions, 'prices'> {
   all?: boolean;
 }
 
-const byRelevance = (a: Match, b: Match): number =>
-  Number(a.subagent) - Number(b.subagent) || Date.parse(b.time ?? '') - Date.parse(a.time ?? '') || 0;
+const byTime = (a: Match, b: Match): number => Date.parse(b.time ?? '') - Date.parse(a.time ?? '') || 0;
 
 export function search(session: string, text: string, options: SearchOptions = {}): SearchResult {
   const { kinds = [], limit = DEFAULT_LIMIT, skip = 0, all = false } = options;
@@ -41,7 +40,9 @@ export function search(session: string, text: string, options: SearchOptions = {
   for (const source of subagentSources(path, finder.ancestors))
     if (!finder.hasEnough) finder.searchTranscript(source);
 
-  const { phrases, scattered } = finder;
+  const { phrases, scattered, background } = finder;
+  const byRelevance = (a: Match, b: Match): number =>
+    Number(background.has(a)) - Number(background.has(b)) || byTime(a, b);
   const isPhrase = phrases.found.size + phrases.inContext.size > 0 || scattered.found.size === 0;
   const { found, inContext } = isPhrase ? phrases : scattered;
   return {

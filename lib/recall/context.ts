@@ -18,9 +18,11 @@ export class Context {
   private readonly clearedCalls = new Set<string | undefined>();
   private isThinkingStripped = false;
   private readonly file: OpenFile;
+  private readonly isSubagents: boolean;
   private readonly filter: () => Decisions;
 
-  constructor(file: OpenFile, filter: () => Decisions) {
+  constructor(file: OpenFile, filter: () => Decisions, isSubagents: boolean) {
+    this.isSubagents = isSubagents;
     this.file = file;
     this.filter = filter;
   }
@@ -33,6 +35,11 @@ export class Context {
       this.clearedCalls.size === 0 &&
       this.filter().isEmpty
     );
+  }
+
+  /** The oldest clients wrote subagents' records into the session's own file. */
+  covers(record: Json): boolean {
+    return this.isSubagents || record.isSidechain !== true;
   }
 
   /** Takes each record that has one of the marks, after its own entries have been judged. */

@@ -10,6 +10,7 @@ import { blockPointer, savedOutputPointer } from '../engine/record-pointer.ts';
 import { shellCallOf } from '../engine/shell-call.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
+import { isSubagentName } from '../transcript/locate.ts';
 import { recordsOf } from '../transcript/records.ts';
 import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
 import { Context, CONTEXT_MARKS } from './context.ts';
@@ -68,6 +69,8 @@ export class Finder {
   readonly phrases = new Matches();
   /** Entries that have all of the words, but not together. */
   readonly scattered = new Matches();
+  /** What subagents hold in their own contexts. It never was in the session's, so it matters least. */
+  readonly background = new Set<Match>();
   readonly ancestors: string[] = [];
   private readonly wanted: Wanted;
 
@@ -81,7 +84,7 @@ export class Finder {
 
   searchTranscript({ path, isOwn }: Source): void {
     withFile(path, (file) => {
-      const context = new Context(file, this.wanted.filter);
+      const context = new Context(file, this.wanted.filter, isSubagentName(basename(path)));
       for (let end = file.bytes; end > 0 && !this.hasEnough;)
         end = this.searchBack({ ...file, bytes: end }, context, isOwn);
     });
@@ -111,7 +114,7 @@ export class Finder {
         if (!isOwn(record)) continue;
         const located = { record, offset: line.offset };
         if (mayFit) this.searchRecord(file, located, context);
-        if (record.isSidechain !== true) context.pass(located);
+        if (context.covers(record)) context.pass(located);
         const ancestor = sourceNamedBy(record);
         if (ancestor) this.ancestors.push(ancestor);
       }
@@ -155,7 +158,10 @@ export class Finder {
           subagent,
           inContext,
         };
-        matches.found.set(key, matchOf(pointer, entry, fit, place));
+        const match = matchOf(pointer, entry, fit, place);
+        matches.found.set(key, match);
+        if (subagent && (!context.covers(located.record) || context.holds(entry, located)))
+          this.background.add(match);
       }
     }
   }

@@ -11,7 +11,7 @@ const LEAD_CHARACTERS = 2000;
 const SMALL_BYTES = 300;
 
 export interface SearchResult {
-  /** Newest first, and those of subagents last. */
+  /** Newest first, and what never left a subagent's context last. */
   matches: Match[];
   /** False where the words were nowhere together, so that the matches only have them all. */
   isPhrase: boolean;

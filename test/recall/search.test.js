@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { recordId } from '../../lib/engine/record-pointer.ts';
 import { scratch } from '../support/cli.js';
 import { toJsonl } from '../support/play.js';
 import { assistant, record, result, SESSION, summary, user } from '../support/records.js';
@@ -136,6 +137,22 @@ test("only the user's own words are called a prompt", () => {
   const box = boxWith(folded(session));
   expect(texts(box, SESSION, 'word', '--kind', 'prompt')).toEqual(['word typed']);
   expect(texts(box, SESSION, 'word', '--kind', 'note')).toHaveLength(3);
+});
+
+test("what a fold took from a subagent ranks with the session's own, and the rest of its work last", () => {
+  const box = boxWith(folded(new Session().say('u', 'word of the session')));
+  const agent = new Session()
+    .say('p')
+    .say('q', 'word folded')
+    .compact('b')
+    .hook('l', LOG)
+    .say('r', 'word held');
+  box.write(
+    agent.records.map((each) => ({ ...each, isSidechain: true })),
+    `${SESSION}/subagents/agent-1.jsonl`,
+  );
+  expect(texts(box, SESSION, 'word')).toEqual(['word folded', 'word of the session', 'word held']);
+  expect(box.json(['recover', SESSION, `${recordId('p')}..${recordId('r')}`]).entries).toHaveLength(4);
 });
 
 describe('matching', () => {
