@@ -153,6 +153,8 @@ export interface Turn {
   cleared?: Block[];
   /** On a whole timeline: the compaction that came just before this request. */
   compaction?: Compaction;
+  /** On a whole timeline, where the records break off and start afresh: how much of the input came before that. */
+  inputBeforeBreak?: number;
 }
 
 /** How the client, or a fold, ended one context window and began the next. */

@@ -21,7 +21,9 @@ export function wholeTimeline(last: Conversation): Conversation {
   const builder = new ConversationBuilder({ subagent: last.subagent, words: last.words });
   for (const { turns, compaction } of windowsUpTo(last)) {
     const isNew = (block: Block): boolean => !compaction?.kept.has(block);
-    openTurn(builder.conversation).compaction = compaction;
+    const open = openTurn(builder.conversation);
+    open.compaction = compaction;
+    if (compaction?.trigger === 'unknown') open.inputBeforeBreak = open.input.length;
     for (const turn of turns) {
       const input = turn.input.filter(isNew);
       const reply = turn.reply.filter(isNew);

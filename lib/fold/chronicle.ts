@@ -47,10 +47,18 @@ export class Chronicle {
   /** The folder that the paths of calls are relative to. */
   folder = '';
 
-  constructor({ turns }: Conversation) {
-    for (const [index, turn] of turns.entries()) {
+  /** The timeline's turn that it starts at. Its steps count from there. */
+  readonly firstTurn: number;
+
+  /** It runs to the next break in the records. */
+  constructor(turns: readonly Turn[], firstTurn: number) {
+    this.firstTurn = firstTurn;
+    for (let index = firstTurn; index < turns.length; index++) {
+      const turn = turns[index]!;
+      if (index > firstTurn && turn.inputBeforeBreak !== undefined) break;
       this.entriesBefore.push(this.entries.length);
-      for (const block of turn.input) this.addInput(block, turn, index === 0);
+      for (const block of turn.input.slice(turn.inputBeforeBreak))
+        this.addInput(block, turn, index === firstTurn);
       this.entriesBefore.push(this.entries.length);
       this.addReply(turn.reply, turns[index + 1]?.results ?? []);
     }
@@ -110,16 +118,27 @@ export class Chronicle {
   }
 }
 
-const chronicles = new WeakMap<Conversation, Chronicle>();
+const chronicles = new WeakMap<Conversation, { at: number; chronicle: Chronicle }[]>();
 
-export function chronicleOf(timeline: Conversation): Chronicle {
-  let chronicle = chronicles.get(timeline);
-  if (!chronicle) chronicles.set(timeline, (chronicle = new Chronicle(timeline)));
-  return chronicle;
+/**
+ * The chronicle that holds a turn. What came before a break is no part of it: the model never saw that again, and
+ * it may be a first prompt that the user took back.
+ */
+export function chronicleOf(timeline: Conversation, turn: number): Chronicle {
+  const { turns } = timeline;
+  let stretches = chronicles.get(timeline);
+  if (!stretches) {
+    stretches = [];
+    for (const [at, { inputBeforeBreak }] of turns.entries())
+      if (at === 0 || inputBeforeBreak !== undefined)
+        stretches.push({ at, chronicle: new Chronicle(turns, at) });
+    chronicles.set(timeline, stretches);
+  }
+  return stretches[countBefore(stretches, turn + 1) - 1]!.chronicle;
 }
 
 /** How many items of a list lie before a place. */
-function countBefore(list: readonly Placed[], place: number): number {
+function countBefore(list: readonly { at: number }[], place: number): number {
   let [low, high] = [0, list.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

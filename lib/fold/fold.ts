@@ -87,8 +87,8 @@ export function foldAt(
   const tail = tailOf(turns, point.turn, point.firstTurn, limits);
   if (!tail) return undefined;
 
-  const chronicle = chronicleOf(timeline);
-  const step = stepOf(tail.turn, tail.startsAt);
+  const chronicle = chronicleOf(timeline, tail.turn);
+  const step = stepOf(tail.turn - chronicle.firstTurn, tail.startsAt);
   const entries = chronicle.entriesBefore[step]!;
   const bytes = (tokens: number): number => Math.floor(tokens * bytesPerToken);
   const isUnanswered = tail.blocks.length === 0 && turns[point.turn]!.input.length > 0;

@@ -200,6 +200,16 @@ describe.each([
     expect(pointersIn(await resume((await fold(id)).fork.id))).toEqual(filtered);
   });
 
+  test('a session that was rewound is folded as far as the rewind', async () => {
+    const id = await work();
+    const leafUuid = sandbox.records(id).findLast(({ type }) => type === 'assistant').uuid;
+    await run({ resume: id, prompt: 'TAKEN-BACK' });
+    const rewind = { type: 'last-prompt', leafUuid, explicit: true, sessionId: id };
+    fs.appendFileSync(sandbox.transcriptPath(id), toJsonl([rewind]));
+    const { body } = await foldAndCompare(id);
+    expect(JSON.stringify(body)).not.toContain('TAKEN-BACK');
+  });
+
   test('a tool that was loaded stays loaded', async () => {
     const env = { ENABLE_TOOL_SEARCH: 'true' };
     script.queue([call('ToolSearch', { query: 'select:WebFetch' })]);

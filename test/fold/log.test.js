@@ -241,6 +241,16 @@ describe('the tail', () => {
   });
 });
 
+test.each([
+  ['before its reply', () => begin()],
+  ['after some work', () => begin().use('Write', { file_path: '/old.ts' }).answer('Yes.').say('More.')],
+])('a first prompt that the user took back %s does not return', (_, abandoned) => {
+  const script = Object.assign(abandoned(), { leaf: null });
+  const log = logOf(script.say('Fix the footer.'));
+  expect(parse(log).texts('user')).toEqual(['Fix the footer.']);
+  expect(log).not.toContain('old.ts');
+});
+
 test('a short session is not worth folding', () => {
   expect(
     foldOf(timelineOf(begin().answer('Done.').say('Thanks.').answer('Bye.').records), { tailTurns: 0 }),
