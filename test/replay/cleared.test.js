@@ -2,7 +2,7 @@
 import { readTranscript } from '../../lib/transcript/read.ts';
 import { scratch } from '../support/cli.js';
 import { callId, playOnMock } from '../support/play.js';
-import { bash, filler, stepsOf } from '../support/scripts.js';
+import { bash, filler, numbered, read, stepsOf } from '../support/scripts.js';
 
 const home = scratch();
 const listing = (tag, bytes = 9120) => bash(`ls ${tag}`, filler(tag, bytes));
@@ -72,10 +72,40 @@ test('many thinking_stripped records keep one window, and prune counts only the 
   );
   const path = await played({ model: 'claude-opus-5-6', steps }, notices);
   expect(readTranscript(path).conversations).toHaveLength(1);
-  expect(home.json(['prune', path, '--dry-run', '--force']).thinking).toMatchObject({
-    blocks: 2,
-    tokens: expect.closeTo(2000, -2),
-  });
+  const { thinking, trade, contextTokens } = home.json(['prune', path, '--dry-run', '--force']);
+  expect(thinking).toMatchObject({ blocks: 2, tokens: expect.closeTo(2000, -2) });
+  expect(trade.D).toBeCloseTo(contextTokens.before - contextTokens.after, -1);
+});
+
+test('a read that the client has cleared supersedes nothing', async () => {
+  const steps = stepsOf([read('/a.ts', numbered('old')), read('/a.ts', numbered('new'))]);
+  const cutWith = async (notices) =>
+    cutSteps(home.json(['prune', await played({ steps }, notices), '--dry-run', '--force']));
+  expect([await cutWith({}), await cutWith({ 4: microcompaction(1) })]).toEqual([[0], []]);
+});
+
+test('dropped thinking earns nothing once the client has cleared it too', async () => {
+  const steps = [
+    ...stepsOf([listing(0, 23_800)]).map((step) => ({ ...step, thinking: 'Hmm. '.repeat(476) })),
+    { prompt: 'Back.', gapSeconds: 5000, calls: [bash('./a', filler('new', 40_000))] },
+  ];
+  const netOver = async (later) => {
+    const script = { model: 'claude-opus-5-6', steps: [...steps, ...Array(later).fill({})] };
+    return row(await played(script, { 9: THINKING_STRIPPED }), 'prune-CB').netUsd;
+  };
+  // Twenty more reads of the result's 10,000 tokens, at $0.20 a million.
+  expect((await netOver(22)) - (await netOver(2))).toBeCloseTo(0.04, 2);
+});
+
+test('a cut goes on earning where the context fell only because the model shed its thinking', async () => {
+  const netOf = async (thinking) => {
+    const steps = [...stepsOf([listing(0, 30_000)], 2), ...Array(20).fill({})];
+    const { records, requests } = await playOnMock({ model: 'claude-sonnet-4-5', steps });
+    for (const { requestId, message } of records)
+      if (requestId === requests[3].requestId) message.usage.input_tokens = thinking;
+    return row(home.write(records), 'filter').netUsd;
+  };
+  expect(await netOf(8000)).toBeCloseTo(await netOf(0), 4);
 });
 
 describe('a cut earns nothing once the client has cleared the same result', () => {

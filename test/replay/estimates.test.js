@@ -6,7 +6,7 @@ import { blockTokens } from '../../lib/engine/tokens.ts';
 import { findTranscripts } from '../../lib/transcript/locate.ts';
 import { NotATranscript, readTranscript } from '../../lib/transcript/read.ts';
 import { scratch } from '../support/cli.js';
-import { assistant, call, result, usage, user } from '../support/records.js';
+import { assistant, boundary, call, result, summary, usage, user } from '../support/records.js';
 import { filler } from '../support/scripts.js';
 
 const home = scratch();
@@ -57,7 +57,19 @@ test('a result is worth no more than the context grew by', () => {
   ]);
 });
 
-test('inspect charges images to the results or the prompts that hold them, and not by their base64', () => {
+test('what a compaction adds without recording it is not taken for the starting prefix', () => {
+  const path = home.write([
+    user('u', null),
+    assistant('a', 'u', { usage: usage(20_000) }),
+    boundary('k', 'a'),
+    summary('s', 'k'),
+    assistant('b', 's', { usage: usage(35_000) }),
+  ]);
+  const { tokens } = home.json(['inspect', path]).parts.find(({ name }) => name === 'starting prefix');
+  expect(tokens).toBeCloseTo(20_000, -2);
+});
+
+test('inspect counts the images in results and in prompts as images, and not by their base64', () => {
   const screenshot = { content: [{ type: 'tool_use', id: 'b', name: 'Screenshot', input: {} }] };
   const path = home.write([
     user('u', null),
@@ -72,9 +84,8 @@ test('inspect charges images to the results or the prompts that hold them, and n
     home.json(['inspect', path]).parts.map(({ name, tokens }) => [name, tokens]),
   );
   expect(parts).toMatchObject({
-    'results: Screenshot': expect.closeTo(5300, -3),
     'results: Glob': expect.closeTo(1300, -3),
-    images: expect.closeTo(1300, -3),
+    images: expect.closeTo(6600, -3),
   });
 });
 
