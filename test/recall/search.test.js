@@ -148,7 +148,7 @@ test("what a fold took from a subagent ranks with the session's own, and the res
     .hook('l', LOG)
     .say('r', 'word held');
   box.write(
-    agent.records.map((each) => ({ ...each, isSidechain: true })),
+    agent.records.map((each) => ({ ...each, isSidechain: true, agentId: '1' })),
     `${SESSION}/subagents/agent-1.jsonl`,
   );
   expect(texts(box, SESSION, 'word')).toEqual(['word folded', 'word of the session', 'word held']);
