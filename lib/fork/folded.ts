@@ -1,8 +1,6 @@
 // The fork that a fold writes: its source, then a compaction in the client's own form with the log for a summary.
 
 import type { Json } from '../base/json.ts';
-import { isSentAgain } from '../context/folding.ts';
-import type { Block } from '../engine/conversation.ts';
 import { FORK_VERSION, type Stored } from '../transcript/stored.ts';
 import type { Alterations } from './changes.ts';
 import type { FoldedSession } from './folding.ts';
@@ -11,11 +9,6 @@ import type { Resumable } from './session.ts';
 import { uuidFrom, type ForkPlan } from './write.ts';
 
 const FOLD_VERSION = 1;
-const SURROUNDINGS = /^(?:environment|instructions|session_context)$/;
-
-/** An update to a listing would pass for the whole of it, and the client would not send that again. */
-const isUpdate = (block: Block): boolean =>
-  block.kind === 'attachment' && (isSentAgain(block, Infinity) || SURROUNDINGS.test(block.type));
 
 function alterationsOf(
   { measured }: Resumable,
@@ -40,8 +33,7 @@ function alterationsOf(
 function compaction(session: Resumable, folded: FoldedSession, forkId: string, thinking: string[]): Json[] {
   const { cwd, end, loadedTools } = session.transcript;
   const [boundaryUuid, anchorUuid] = [uuidFrom([forkId, 'boundary']), uuidFrom([forkId, 'log'])];
-  const kept = folded.fold.tail.blocks.filter((block) => !isUpdate(block));
-  const uuids = [...new Set(kept.map(({ copy, record }) => copy ?? record))];
+  const uuids = [...new Set(folded.fold.tail.blocks.map(({ copy, record }) => copy ?? record))];
   // Just after the source's last record, and not now, so that the same fold gives the same bytes.
   const timestamp = new Date((end.at || 0) + 1).toISOString();
   const common = { isSidechain: false, timestamp, userType: 'external', cwd, sessionId: forkId };
