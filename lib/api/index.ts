@@ -11,6 +11,7 @@ import { forks as forksUnchecked, type ForksOptions, type ForksResult } from './
 import { prune as pruneUnchecked, type PruneOptions } from './prune.ts';
 import { recover as recoverUnchecked, type Recovered, type RecoverOptions } from './recover.ts';
 import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from './replay.ts';
+import { savings as savingsUnchecked, type SavingsOptions, type SavingsReport } from './savings.ts';
 import { search as searchUnchecked, type SearchOptions } from './search.ts';
 import { unfold as unfoldUnchecked } from './unfold.ts';
 import type { ForkOptions } from './forking.ts';
@@ -25,6 +26,7 @@ export type { FoldOptions, FoldReport };
 export type { ForkOptions, UnfoldReport };
 export type { ForksOptions, ForksResult, Recovered, RecoverOptions, SearchOptions, SearchResult };
 export type { BreakEvenOptions, BreakEvenReport, PruneOptions, PruneReport, ReplayOptions, ReplayReport };
+export type { SavingsOptions, SavingsReport };
 
 const number = v.pipe(v.number(), v.finite(), v.minValue(0));
 const positive = v.pipe(number, v.gtValue(0));
@@ -36,6 +38,14 @@ const rules = v.array(v.picklist(RULE_NAMES));
 
 const LOOK_BACK = { ledger: text, onWarning: v.function() };
 const COMMON = { ...LOOK_BACK, prices: text };
+const HISTORY = {
+  ...COMMON,
+  since: number,
+  until: number,
+  project: text,
+  workers: v.pipe(count, v.minValue(1)),
+  onProgress: v.function(),
+};
 const FORK = { ...COMMON, dryRun: v.boolean(), allowRunning: v.boolean(), out: text };
 
 /** A misspelt option is an error: `dryrun` must not write a fork. */
@@ -110,18 +120,21 @@ export async function replay(
 ): Promise<ReplayReport> {
   for (const path of [paths].flat()) checkTexts({ path });
   check(options, {
-    ...COMMON,
-    since: number,
-    until: number,
-    project: text,
+    ...HISTORY,
     asModel: text,
     ttl,
     explain: v.boolean(),
     baselines: v.boolean(),
-    workers: v.pipe(count, v.minValue(1)),
-    onProgress: v.function(),
   });
   return replayUnchecked([paths].flat(), options);
+}
+
+export async function savings(
+  paths: string | readonly string[] = [],
+  options: SavingsOptions = {},
+): Promise<SavingsReport> {
+  check(options, HISTORY);
+  return savingsUnchecked([paths].flat(), options);
 }
 
 export function breakeven(options: BreakEvenOptions): BreakEvenReport {

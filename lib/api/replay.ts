@@ -1,19 +1,19 @@
 // Prices every policy on recorded sessions, beside its harm.
 
-import { badUsage, Failure } from '../base/errors.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import { Models } from '../cost/models.ts';
 import { DEFAULT_MODEL, PRICES_AS_OF } from '../cost/price-list.ts';
 import { USABLE_POLICIES } from '../policy/index.ts';
 import { choicesIn, WORTHWHILE_SHARE } from '../replay/advice.ts';
 import { compare } from '../replay/comparison.ts';
-import { replayFiles, type Runner } from '../replay/run.ts';
+import type { Runner } from '../replay/run.ts';
 import type { Scope } from '../replay/tally.ts';
 import { quoted } from '../report/format.ts';
 import type { ReplayReport } from '../report/replay.ts';
 import { verdictOf } from '../report/verdict.ts';
-import { ledgerPath, transcriptsIn, warnAll, type CommonOptions } from './inputs.ts';
+import { ledgerPath, transcriptsIn, type CommonOptions } from './inputs.ts';
 import { pricedModel, userPrices } from './prices.ts';
+import { tallied } from './tallied.ts';
 
 export interface ReplayOptions extends CommonOptions, Scope, Runner {
   /** Uses this model's prices and thinking rule throughout. */
@@ -41,24 +41,13 @@ export async function replay(
   paths: readonly string[] = [],
   options: ReplayOptions = {},
 ): Promise<ReplayReport> {
-  const { asModel, ttl, since, until, project, explain = false } = options;
+  const { asModel, ttl, explain = false } = options;
   const prices = userPrices(options);
   const models = new Models(prices);
   if (asModel !== undefined) pricedModel(models, asModel, '--as-model');
-  if (since !== undefined && until !== undefined && since >= until)
-    throw badUsage('--since must be before --until');
   const policies = options.baselines === false ? USABLE_POLICIES : undefined;
   const settings = { policies, prices, ledger: ledgerPath(options), asModel, ttl, explain };
-  const found = transcriptsIn(paths);
-  const { tally, problems } = await replayFiles(found.files, settings, { since, until, project }, options);
-
-  if (problems.length === found.files.length) {
-    throw new Failure(
-      problems[0]! + (problems.length > 1 ? ` (nor could ${problems.length - 1} more be read)` : ''),
-    );
-  }
-  const unreadable = [...found.problems, ...problems];
-  warnAll(options, [...unreadable, ...tally.warnings]);
+  const { tally, unreadable } = await tallied(() => transcriptsIn(paths), settings, options);
   const comparison = compare(tally, policies);
   const { habits } = tally;
   const choices = choicesIn(comparison, { habits, models, isWhatIf: asModel !== undefined });

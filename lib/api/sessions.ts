@@ -46,7 +46,7 @@ function summarise(
     id,
     path,
     title: transcript.title,
-    isFork: transcript.isFork,
+    isFork: transcript.forkDepth > 0,
     ageMs: Math.round(surroundings.now - previousAt),
     contextTokens,
     cold,

@@ -83,6 +83,8 @@ export interface Output extends Sized {
   sha256: string;
   /** The same on the wire and in a transcript, although the client trims a result's ends before it sends it. */
   trimmedSha256: string;
+  /** In a pointer: the start of the hash of the text that it stands for. */
+  cutSha256?: string;
   reminderBytes: number;
   /** What the images in it count as. */
   imageBytes: number;
@@ -163,6 +165,8 @@ export interface Compaction {
   trigger: 'auto' | 'manual' | 'unknown';
   /** `client` wrote a summary, `winnow` a fold's log, and `plugin` is any other plugin. */
   by: 'client' | 'winnow' | 'plugin';
+  /** Set where winnow's plugin made the fold, in answer to the client. Otherwise a fold began a fork. */
+  inPlace?: boolean;
   /** The blocks of the earlier window that stayed in the context, and what a plugin put in the place of some. */
   kept: ReadonlySet<Block>;
   /** The records that it wrote, the boundary first: its summary or log, a plugin's notes, and copies. */

@@ -5,7 +5,7 @@ import { isObject, listOf, objectOf, stringOf, stringsIn, type Json } from '../b
 import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
 import type { Attachment, Block, Call, Output, Text } from './conversation.ts';
-import { POINTER_PREFIX } from './pointer.ts';
+import { POINTER_PREFIX, readPointer } from './pointer.ts';
 import { outputShowsFailure, shellCallOf } from './shell-call.ts';
 import type { Words } from './words.ts';
 
@@ -176,6 +176,7 @@ export class Digester {
       form: onlyText ? formOf(text) : 'mixed',
       sha256,
       trimmedSha256: trimmed.length === text.length ? sha256 : hash('sha256', trimmed),
+      cutSha256: readPointer(text)?.sha256,
       reminderBytes: Buffer.byteLength(reminders),
       imageBytes: onlyText ? 0 : MEDIA_BYTES * listOf(block.content).filter(isMedia).length,
       isError: block.is_error === true,

@@ -8,7 +8,7 @@ export const POINTER_PREFIX = '[winnow:';
 /** How a fold's log starts. Sessions hold logs, so this must not change. */
 export const LOG_OPENING = '[winnow fold]';
 const ID_LENGTH = 10;
-const SHA_LENGTH = 8;
+export const SHA_LENGTH = 8;
 /** The client shows the model only a preview of Bash output past about 30,000 characters. */
 const LONG_BYTES = 28_000;
 

@@ -1,6 +1,6 @@
 // A ledger boiled down to what the filter did: each action once, with the requests that carried it.
 
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { linesOf, withFile } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
 import { conversationKey, isAboutResult, parseEntry, type Entry } from './entry.ts';
@@ -84,4 +84,14 @@ export class FilterActions {
     action.hasReceipt = true;
     ensure(this.byRequest, requestId, () => []).push({ action, entry });
   }
+}
+
+let latest: { version: string; actions: FilterActions } | undefined;
+
+/** Reads the ledger again only if it has changed. It may be absent. */
+export function actionsIn(path: string): FilterActions {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const version = `${path} ${stats?.size} ${stats?.mtimeMs}`;
+  if (latest?.version !== version) latest = { version, actions: new FilterActions(path) };
+  return latest.actions;
 }

@@ -31,7 +31,7 @@ const UNKNOWN_TOOL = 'unknown';
 let lastDay = { name: '', from: 0, until: 0 };
 
 /** Rows come in runs of one day, so the date is rarely worked out. */
-function dayOf(at: number): string | null {
+export function dayOf(at: number): string | null {
   if (Number.isNaN(at)) return null;
   if (at < lastDay.from || at >= lastDay.until) {
     const date = new Date(at);

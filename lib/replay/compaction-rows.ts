@@ -9,13 +9,9 @@ import { Words } from '../engine/words.ts';
 import type { CompactionEntry } from '../policy/index.ts';
 import { missedTokens } from './baseline.ts';
 import { refetchUsd } from './refetch.ts';
+import type { BilledTimeline, CompactionRun, Restart } from './rerun.ts';
 import { countForRule, effectIn, type RequestRow } from './rows.ts';
-import {
-  simulateCompactions,
-  type BilledTimeline,
-  type CompactionRun,
-  type Restart,
-} from './simulate-compactions.ts';
+import { simulateCompactions } from './simulate-compactions.ts';
 
 type Rows = readonly (RequestRow | undefined)[];
 

@@ -67,12 +67,12 @@ function billWindow(window: Conversation, whatIf: WhatIf, splitter: Splitter): B
   return { measured, baseline, rows: billedRows(measured, baseline, whatIf, splitter) };
 }
 
-function fileRows(
+export function fileRows(
   transcript: Transcript,
   whatIf: WhatIf,
   rowsOfThread: (last: Conversation, session: string, splitter: Splitter) => RequestRow[],
 ): FileRows {
-  const { path, conversations, requests, title, cwd, isFork, isAudit, warnings } = transcript;
+  const { path, conversations, requests, title, cwd, forkDepth, isAudit, warnings } = transcript;
   const session = sessionOf(transcript);
   const splitter = new Splitter();
   const rows = conversations
@@ -86,7 +86,8 @@ function fileRows(
     title,
     cwd,
     subagent: !transcript.current,
-    isCopy: isFork || isAudit,
+    isCopy: forkDepth > 0 || isAudit,
+    forkDepth,
     rows,
     stretches: splitter.stretches,
     used: transcript.used,

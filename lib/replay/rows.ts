@@ -3,6 +3,7 @@
 
 import type { Ttl } from '../cost/arithmetic.ts';
 import type { MissCause, Shrink } from './misses.ts';
+import type { Saved } from './savings/saved.ts';
 
 /** What one rule's cuts did. `worth` apportions a policy's net among its rules. */
 export type RuleEffect = Partial<
@@ -37,6 +38,8 @@ export interface Amounts {
   unpriced?: Record<string, number>;
   /** By policy id. A policy that changed nothing is left out. */
   policies: Record<string, PolicyEffect>;
+  /** In the rows of `savings`: what winnow really saved. */
+  saved?: Saved;
 }
 
 export const noAmounts = (): Amounts => ({
@@ -140,10 +143,14 @@ export interface FileRows {
   subagent: boolean;
   /** A fork, or Cowork's audit file. */
   isCopy: boolean;
+  /** As in `Transcript`. */
+  forkDepth: number;
   rows: RequestRow[];
   stretches: Stretch[];
   /** As in `Transcript`. */
   used: string[];
+  /** In the rows of `savings`: the ledger's lines about actions that this file's requests carried. */
+  joinedLines?: number[];
   warnings: string[];
 }
 

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { ensure } from '../base/lists.ts';
 import { inProject } from '../transcript/locate.ts';
 import { Repeats } from '../transcript/repeats.ts';
-import { Bill } from './bill.ts';
+import { Bill, dayOf } from './bill.ts';
 import { Trace } from './curve.ts';
 import { Habits } from './habits.ts';
 import { placeOf } from './kinds.ts';
@@ -17,6 +17,7 @@ import {
   type RequestRow,
   type WeighedCut,
 } from './rows.ts';
+import { noSaved, type Saved } from './savings/saved.ts';
 import { Listings } from './unused.ts';
 
 /** Which requests count. Those outside the dates still shape the simulation. */
@@ -48,6 +49,9 @@ export class Tally {
   readonly warnings: string[] = [];
   readonly habits = new Habits();
   readonly listings = new Listings();
+  readonly savedByDay = new Map<string | null, Saved>();
+  /** From every file, whatever the scope. */
+  readonly joinedLines = new Set<number>();
 
   private readonly scope: Scope;
   /** The output tokens of each request taken so far. */
@@ -63,6 +67,7 @@ export class Tally {
 
   add(file: FileRows): void {
     const { project } = this.scope;
+    for (const line of file.joinedLines ?? []) this.joinedLines.add(line);
     if (project !== undefined && !inProject(project, dirname(file.session), file.cwd)) return;
     this.warnings.push(...file.warnings);
     if (file.isCopy) return void this.copies.push(file);
@@ -76,6 +81,8 @@ export class Tally {
   }
 
   finish(): void {
+    // A fork comes before the forks of it, which may have undone what its requests were sent with.
+    this.copies.sort((a, b) => a.forkDepth - b.forkDepth);
     for (const files of [this.subagents, this.unsimulated, this.copies])
       for (const file of files.splice(0)) this.take(file);
   }
@@ -108,6 +115,7 @@ export class Tally {
       if (!before) {
         addAmounts(session.amounts, amounts);
         session.bill.add(row);
+        if (amounts.saved) addAmounts(ensure(this.savedByDay, dayOf(row.at), noSaved), amounts.saved);
         session.trace.add(row, amounts.subagentRequests === 0);
         if (spend) {
           resultsUsd[spend.stretch]! += spend.contextUsd[RESULTS]!;

@@ -30,7 +30,8 @@ export interface Transcript {
   sessionId: string | undefined;
   title: string;
   cwd: string | undefined;
-  isFork: boolean;
+  /** How many forks lead to this file: 0 in a session that the client began. */
+  forkDepth: number;
   /** Cowork's `audit.jsonl`: a second copy of a session's messages, which no client resumes. */
   isAudit: boolean;
   /** Every context window of every thread in the file. */
@@ -85,7 +86,7 @@ class Collector {
   readonly titles: { custom?: string; generated?: string; prompt?: string } = {};
   sessionId: string | undefined;
   cwd: string | undefined;
-  isFork = false;
+  forkDepth = 0;
   isAudit = false;
   records = 0;
   treeRecords = 0;
@@ -111,7 +112,7 @@ class Collector {
     } else if (type === 'last-prompt') this.main.nameLeaf(record);
     else if (type === 'custom-title') this.titles.custom = stringOf(record.customTitle);
     else if (type === 'ai-title') this.titles.generated = stringOf(record.aiTitle);
-    else if (type === FORK_MARK) this.isFork = true;
+    else if (type === FORK_MARK) this.forkDepth++;
   }
 
   private addToTree(record: Json, replaced: Json | undefined, line: number): void {
@@ -187,7 +188,7 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
     sessionId: found.sessionId,
     title: custom ?? generated ?? prompt ?? '',
     cwd: found.cwd,
-    isFork: found.isFork,
+    forkDepth: found.forkDepth,
     isAudit: found.isAudit,
     conversations: [
       ...main,

@@ -1,7 +1,6 @@
 // Assistant records to billed requests. One response is several records that repeat its usage.
 
 import { listOf, objectOf, stringOf, type Json } from '../base/json.ts';
-import { linesOf, withFile } from '../base/lines.ts';
 import { sumOf } from '../base/lists.ts';
 import { contextTokens } from '../cost/usage.ts';
 import type { Request } from '../engine/conversation.ts';
@@ -103,18 +102,4 @@ export class Requests {
     }
     return this.all;
   }
-}
-
-const REQUEST_ID_KEY = Buffer.from('"requestId"');
-
-/** Whether a file may hold one of the wanted requests. It parses nothing. */
-export function mentionsRequest(path: string, isWanted: (requestId: string) => boolean): boolean {
-  return withFile(path, (file) => {
-    for (const { bytes } of linesOf(file)) {
-      for (let at = bytes.indexOf(REQUEST_ID_KEY); at >= 0; at = bytes.indexOf(REQUEST_ID_KEY, at + 1)) {
-        if (isWanted(bytes.toString('utf8', at, at + 300).split('"', 4)[3] ?? '')) return true;
-      }
-    }
-    return false;
-  });
 }

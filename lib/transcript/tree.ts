@@ -27,6 +27,7 @@ export interface Boundary {
   /** Told by the records that follow it. */
   by: Compaction['by'] | undefined;
   written: Node[];
+  inPlace?: boolean;
   /** Records from before the boundary that stay in context: a list, or the ends of a run. */
   uuids: string[];
   head: string | undefined;
@@ -221,6 +222,7 @@ export class Thread {
     if (isOwn || isRepeat || (mayBeCopy && node.role === 'silent')) boundary.written.push(node);
     if (node.role === 'summary' && !isRepeat) boundary.by = holdsLog(record) ? 'winnow' : 'client';
     else if (isRepeat || isFromPlugin(record)) boundary.by ??= 'plugin';
+    if (!isRepeat && isFromPlugin(record) && holdsLog(record)) boundary.inPlace = true;
   }
 
   /** The records written since the compaction before this one, or since the oldest that it preserved. */

@@ -6,7 +6,7 @@ import { openTurn, type Block, type Compaction, type Conversation } from '../eng
 import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
 import type { Boundary, Node, Thread } from './tree.ts';
 
-interface Window extends Pick<Compaction, 'trigger' | 'by' | 'written'> {
+interface Window extends Pick<Compaction, 'trigger' | 'by' | 'inPlace' | 'written'> {
   nodes: Node[];
   /** Records from an earlier window: their requests were billed there. */
   kept: Set<Node>;
@@ -37,9 +37,9 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): 
     const { boundary } = node;
     if (Array.isArray(boundary) || thread.thinkingCleared.has(node)) window.nodes.push(node);
     else if (boundary) {
-      const { trigger, by = 'client' } = boundary;
+      const { trigger, by = 'client', inPlace } = boundary;
       const written = boundary.written.map(({ uuid, parent, line }) => ({ uuid, parent, line }));
-      windows.push((window = { trigger, by, written, nodes: [], kept: new Set() }));
+      windows.push((window = { trigger, by, inPlace, written, nodes: [], kept: new Set() }));
       pending = withParallelCalls(preservedNodes(thread, boundary), results);
       if (boundary.follows === node.uuid) placePreserved();
     }
@@ -99,12 +99,13 @@ export function conversationsOf(thread: Thread, subagent: boolean): Conversation
   for (const chain of chainsOf(thread)) {
     for (const window of windowsOf(thread, chain, results)) {
       const previous = conversations.at(-1);
+      const { trigger, by, inPlace, written } = window;
       const kept = new Set([...window.kept].flatMap((node) => takeOriginals(thread, node)));
       const builder = new ConversationBuilder({
         subagent,
         words: thread.digester.words,
         previous,
-        compaction: previous && { trigger: window.trigger, by: window.by, written: window.written, kept },
+        compaction: previous && { trigger, by, inPlace, written, kept },
       });
       conversations.push(conversationOf(thread, window, builder));
     }

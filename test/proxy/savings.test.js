@@ -66,7 +66,7 @@ describe('savings', () => {
       unpriced: 0,
     });
     expect(home.run(['savings']).stdout).toMatch(
-      /1 result\n[^]*writes.*0\.05[^]*reads[^]*Modelled, not billed/,
+      /1 result\n[^]*writes.*0\.05[^]*reads[^]*modelled,\s+not\s+billed/,
     );
   });
 
@@ -114,9 +114,7 @@ describe('savings', () => {
     fs.rmSync(transcript);
     fs.appendFileSync(filter.path, '{"v":1,');
     expect(savings()).toMatchObject({ results: 0, unjoined: 1, unjoinedLines: [2], damagedLines: [6] });
-    expect(home.run(['savings']).stdout).toMatch(/Not joined.*line 2\.\nTorn.*line 6\./);
-    fs.rmSync(filter.path);
-    expect(home.run(['savings'])).toMatchObject({ status: 1, stderr: expect.stringContaining('no ledger') });
+    expect(home.run(['savings']).stdout).toMatch(/in no transcript: line 2\.\s+Torn.*line 6\./);
   });
 });
 

@@ -9,7 +9,6 @@ import {
   ledger,
   PATHS,
   prices,
-  project,
   ttl,
   valued,
   type Arguments,
@@ -17,12 +16,11 @@ import {
 import { report, warn } from '../output.ts';
 import { checkPagePath, writePage } from '../page.ts';
 import { progressBar } from '../progress.ts';
+import { SCOPE_OPTIONS, scopeWords } from '../scope.ts';
 import * as values from '../values.ts';
 
 const options = {
-  since: valued('Only requests from a date or a period back: 2026-12-01, 7d', values.moment('start')),
-  until: valued('Only requests up to the end of a date, or a period back', values.moment('end')),
-  project,
+  ...SCOPE_OPTIONS,
   asModel: valued("Use this model's prices and thinking rule throughout", values.text),
   ttl: ttl('Put every session on this cache first: 5m or 1h'),
   all: flag(
@@ -40,16 +38,11 @@ const options = {
 
 type Options = Arguments<typeof options>;
 
-function whatIfsOf({ asModel, ttl, since, until, project }: Options): string[] {
-  const time = (ms: number): string => `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-  return [
-    asModel && `as ${asModel}`,
-    ttl && `on the ${ttl} cache`,
-    since && `from ${time(since)}`,
-    until && `up to ${time(until)}`,
-    project && `for projects matching ${project}`,
-  ].filter((part) => typeof part === 'string');
-}
+const whatIfsOf = ({ asModel, ttl, ...scope }: Options): string[] => [
+  ...(asModel === undefined ? [] : [`as ${asModel}`]),
+  ...(ttl === undefined ? [] : [`on the ${ttl} cache`]),
+  ...scopeWords(scope),
+];
 
 async function runReplay(options: Options, paths: string[]): Promise<void> {
   checkPagePath(options.html);

@@ -1,39 +1,20 @@
 // Prices what the filter really kept out of each recorded request, against the same request with everything left in.
 
-import { sumOf } from '../base/lists.ts';
-import { measure, type Measured } from '../context/measure.ts';
-import { withInput } from '../context/prefixes.ts';
-import { TTL_MS } from '../cost/arithmetic.ts';
-import { LOOK_BACK } from '../cost/cache.ts';
-import type { Models } from '../cost/models.ts';
-import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../cost/usage.ts';
-import type { Conversation } from '../engine/conversation.ts';
-import type { FilterAction, FilterActions, Receipt } from '../ledger/actions.ts';
-import { claimsOn, type Claims } from '../ledger/claims.ts';
-import { netBytes, whatWasSent, type Sent } from '../ledger/sent.ts';
-import { missedTokens } from './baseline.ts';
-
-export interface Savings {
-  modelled: true;
-  results: number;
-  avoidedWriteUsd: number;
-  avoidedReadUsd: number;
-  /** The part of what was avoided that was thinking, dropped with a cut. */
-  thinkingUsd: number;
-  pointerUsd: number;
-  /** Sending the rest of a batch uncached, and deferring results that then had to stay. */
-  wastedUsd: number;
-  /** Writing the cache again after a warm cut. */
-  rewriteUsd: number;
-  /** Writing the cache again when a session left the filter or a model, or came back to it. */
-  switchUsd: number;
-  netUsd: number;
-  unjoined: number;
-  unpriced: number;
-  unjoinedLines: number[];
-  unpricedLines: number[];
-  unpricedModels: string[];
-}
+import { sumOf } from '../../base/lists.ts';
+import { measure, type Measured } from '../../context/measure.ts';
+import { withInput } from '../../context/prefixes.ts';
+import { TTL_MS } from '../../cost/arithmetic.ts';
+import { LOOK_BACK } from '../../cost/cache.ts';
+import type { Models } from '../../cost/models.ts';
+import { alphaOf, cachedTokens, contextTokens, usdPerToken, type Usage } from '../../cost/usage.ts';
+import type { Conversation, Output, Request } from '../../engine/conversation.ts';
+import type { FilterAction, FilterActions, Receipt } from '../../ledger/actions.ts';
+import { claimsOn, type Claims } from '../../ledger/claims.ts';
+import { netBytes, whatWasSent, type Sent } from '../../ledger/sent.ts';
+import { missedTokens } from '../baseline.ts';
+import { isClients } from '../rerun.ts';
+import { addAmounts } from '../rows.ts';
+import { filterNetUsd, noFilterParts, onRoute, type FilterParts, type SavedOn } from './saved.ts';
 
 /** What one request lacked, in its own model's tokens. */
 interface Lacked {
@@ -57,10 +38,6 @@ const lostMessages = (
   (usage.read === 0 ||
     missedTokens(usage, previous) > Math.max(0, cachedTokens(previous) - prefixTokens) / 2);
 
-/** A window can also open where the client clears results or thinking, but then it carries every turn over. */
-const isAfterSummary = ({ turns, previous }: Conversation): boolean =>
-  previous !== undefined && turns.filter(({ request }) => !request).length < previous.turns.length;
-
 /** Each model has its own cache. After a move back to one, the turn whose entry is still there and within reach. */
 function turnReturnedTo(measured: Measured, turn: number): number | undefined {
   if (!measured.terms[turn]!.modelChanged) return undefined;
@@ -79,58 +56,44 @@ function turnReturnedTo(measured: Measured, turn: number): number | undefined {
 const cachedUnfiltered = (usage: Usage, lacked: Lacked): number =>
   cachedTokens(usage) + (lacked.deferred ? usage.input : 0) + netOf(lacked);
 
-export class SavingsTally {
-  private readonly totals = {
-    results: 0,
-    avoidedWriteUsd: 0,
-    avoidedReadUsd: 0,
-    thinkingUsd: 0,
-    pointerUsd: 0,
-    wastedUsd: 0,
-    rewriteUsd: 0,
-    switchUsd: 0,
-  };
-  private readonly joined = new Set<FilterAction>();
-  private readonly unpriced = new Map<FilterAction, string>();
-  /** A resumed or forked file repeats requests, and each is one turn only. */
-  private readonly priced = new Set<string>();
-  /** What one more warm request would have been spared, in the conversation priced last. */
-  private nextReadUsd = 0;
+/** Takes one thread's windows, oldest first. */
+export class FilterPricer {
+  /** The ledger's lines about actions that a request here carried. */
+  readonly joinedLines = new Set<number>();
+  /** When the first request that lacked each result was billed. */
+  readonly filteredFrom = new Map<Output, number>();
+  /** The last request of the window before, and what one more warm request after it would have been spared. */
+  private next: { after: Request; readUsd: number } | undefined;
   private readonly actions: FilterActions;
   private readonly models: Models;
+  private readonly savedOn: SavedOn;
 
-  constructor(actions: FilterActions, models: Models) {
+  constructor(actions: FilterActions, models: Models, savedOn: SavedOn) {
     this.actions = actions;
     this.models = models;
+    this.savedOn = savedOn;
   }
 
-  /** A file's conversations come oldest first. */
   add(conversation: Conversation, session: string): void {
+    const { actions, models, next } = this;
+    if (actions.byRequest.size === 0) return;
+    const { compaction, turns } = conversation;
     // The request that made a summary is in no transcript, but it read the whole conversation once more.
-    if (isAfterSummary(conversation)) this.totals.avoidedReadUsd += this.nextReadUsd;
-    this.nextReadUsd = 0;
-    const { actions, models } = this;
+    if (next && compaction && isClients(compaction)) {
+      const request = turns.find((turn) => turn.request)?.request ?? next.after;
+      this.credit(request, { ...noFilterParts(), avoidedReadUsd: next.readUsd });
+    }
+    this.next = undefined;
     const claims = claimsOn(conversation, actions, { models, session });
     if ([...claims.witnesses.values()].includes('receipt'))
       this.price(measure(conversation, { models }), claims, whatWasSent(claims));
   }
 
-  finish(): Savings {
-    const { totals } = this;
-    const unjoinedLines = this.actions.all
-      .filter((action) => !this.joined.has(action))
-      .map(({ line }) => line);
-    const costs = totals.pointerUsd + totals.wastedUsd + totals.rewriteUsd + totals.switchUsd;
-    return {
-      modelled: true,
-      ...totals,
-      netUsd: totals.avoidedWriteUsd + totals.avoidedReadUsd - costs,
-      unjoined: unjoinedLines.length,
-      unpriced: this.unpriced.size,
-      unjoinedLines,
-      unpricedLines: [...this.unpriced.keys()].map(({ line }) => line),
-      unpricedModels: [...new Set(this.unpriced.values())],
-    };
+  private credit(request: Request, parts: FilterParts): void {
+    if (Object.values(parts).every((usd) => usd === 0)) return;
+    const saved = this.savedOn(request);
+    addAmounts((saved.filter ??= noFilterParts()), parts);
+    onRoute(saved, 'filter').requestsUsd += filterNetUsd(parts);
   }
 
   private receiptsOf({ measured }: Claims, turn: number): Receipt[] {
@@ -163,28 +126,28 @@ export class SavingsTally {
   }
 
   private join(claims: Claims, sent: Sent[], turn: number): void {
-    const { model } = claims.measured[turn]!;
+    const { model, request } = claims.measured[turn]!;
     for (const { action, entry } of this.receiptsOf(claims, turn)) {
-      if (!model.price) this.unpriced.set(action, model.id);
+      if (!model.price) (this.savedOn(request).unpricedLines ??= {})[`${action.line} ${model.id}`] = 1;
       if (entry.event === 'cut' || (entry.event === 'defer' && !this.stayed(action, sent[turn + 1])))
-        this.totals.results++;
-      this.joined.add(action);
+        onRoute(this.savedOn(request), 'filter').count++;
+      this.joinedLines.add(action.line);
     }
+    for (const { result } of sent[turn]!.filtered ? sent[turn]!.begun : [])
+      if (result) this.filteredFrom.set(result.output, request.usage.at);
   }
 
   private price(measured: Measured, claims: Claims, sent: Sent[]): void {
-    const { totals } = this;
     for (const [turn, { begun, ended, filtered }] of sent.entries()) {
       const { request } = measured.conversation.turns[turn]!;
       if (!request) continue;
-      this.nextReadUsd = 0;
-      if (this.priced.has(request.key)) continue;
-      this.priced.add(request.key);
+      this.next = undefined;
       this.join(claims, sent, turn);
       const { model, alpha: classAlpha, beta } = measured.terms[turn]!;
       if (!model.price) continue;
 
       const { usage } = request;
+      const totals = noFilterParts();
       const usd = usdPerToken(model.price, usage, 'input', contextTokens(usage));
       const alpha = alphaOf(usage, classAlpha);
       const now = this.lackedAt(claims, sent, turn, model.bytesPerToken);
@@ -213,7 +176,7 @@ export class SavingsTally {
       const rate = cold ? alpha : beta;
       totals[cold ? 'avoidedWriteUsd' : 'avoidedReadUsd'] += (now.results + now.thinking) * rate * usd;
       totals.thinkingUsd += now.thinking * rate * usd;
-      this.nextReadUsd = (netOf(now) + now.deferred - now.stayed) * beta * usd;
+      this.next = { after: request, readUsd: (netOf(now) + now.deferred - now.stayed) * beta * usd };
 
       // What this request wrote that the unfiltered one would have read: new pointers, and whatever followed them.
       const newPointers =
@@ -236,6 +199,7 @@ export class SavingsTally {
         // The rest of the batch is spared its write for now, and pays for it on the next request.
         totals.wastedUsd -= (Math.max(0, usage.input - now.deferred) + now.stayed) * (alpha - 1) * usd;
       }
+      this.credit(request, totals);
     }
   }
 }
