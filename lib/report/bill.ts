@@ -130,14 +130,11 @@ export const sizeSection = ({ spendByContext }: Breakdown, billUsd: number): Sec
     billUsd,
   );
 
-/** How long and how large a session was: together, that is most of what it cost. */
-export const lengthAndSize = ({ why }: SessionStory): string =>
-  `${counted(why.turns, 'request')} that sent ${short(why.meanContextTokens)} tokens on average`;
-
 export function whyText(story: SessionStory): string {
   const { why, subagentUsd, totalUsd } = story;
   return [
-    why.turns > 0 && `${lengthAndSize(story)}.`,
+    why.turns > 0 &&
+      `${counted(why.turns, 'request')} sent ${short(why.meanContextTokens)} tokens each, on average.`,
     `Largest cost: ${kindName(why.kind, why.usd, story)}, ${percent(share(why.usd, totalUsd), 0)} of its bill.`,
     subagentUsd > 0 && `Subagents spent ${usd(subagentUsd)} of it.`,
   ]

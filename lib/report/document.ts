@@ -5,6 +5,8 @@ export interface Cell {
   text: string;
   /** Colours the text as a gain or a loss. */
   sign?: number;
+  /** On a page, the length of a small bar under the text, from 0 to 1. */
+  bar?: number;
   /** What it means. A terminal prints these below. */
   note?: string;
 }

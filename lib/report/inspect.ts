@@ -4,7 +4,7 @@ import { share, sumOf } from '../base/lists.ts';
 import type { Inspection } from '../replay/inspection.ts';
 import * as bill from './bill.ts';
 import { bars, note, present, section, table, text, warning, type Report, type Section } from './document.ts';
-import { clipped, counted, percent, shortId, usd, whole } from './format.ts';
+import { clipped, counted, percent, short, shortId, usd, whole } from './format.ts';
 
 export interface InspectReport extends Inspection {
   id: string;
@@ -77,7 +77,7 @@ function missList({ misses, totalUsd }: Inspection): Section {
 }
 
 export function inspectReport(report: InspectReport): Report {
-  const { id, title, requests, billUsd, totalUsd, subagents, unpriced } = report;
+  const { id, title, requests, billUsd, totalUsd, subagents, unpriced, why } = report;
   const all = counted(requests + subagents.requests, 'request');
   const isPriced = totalUsd > 0;
   const split =
@@ -88,7 +88,10 @@ export function inspectReport(report: InspectReport): Report {
     title: `${shortId(id)} ${clipped(title, 100)}`.trim(),
     intro: present([
       text(isPriced ? `${all}: ${usd(totalUsd)} at API list prices.${split}` : `${all}.`),
-      isPriced && report.why.turns > 0 && text(`The conversation made ${bill.lengthAndSize(report)}.`),
+      why.turns > 1 &&
+        text(
+          `The main conversation sent ${short(why.meanContextTokens)} tokens with each request, on average.`,
+        ),
       unpriced.length > 0 &&
         warning(`Not priced, so left out: ${unpriced.join(', ')}. Give prices with --prices FILE.`),
     ]),

@@ -1,5 +1,6 @@
 // The tables that compare what a user could do.
 
+import { share } from '../base/lists.ts';
 import { AUTO, policyNamed } from '../policy/index.ts';
 import { HIDE_UNUSED, ttlId, type Obstacle } from '../replay/advice.ts';
 import type { Comparison, PolicyRow, TtlRow } from '../replay/comparison.ts';
@@ -21,13 +22,14 @@ interface Option {
   description?: string;
   netAfterRefetchUsd: number;
   netAfterRefetchShare: number;
-  risk: string;
+  /** Missing where nothing is removed. */
+  touchedShare?: number;
+  isHarmUpperBound?: boolean;
 }
 
 const MARKS: Record<Obstacle, string> = { 'no effect': '*', unsteady: '~' };
 
 export const money = (value: number): Cell => ({ text: usd(value), sign: value });
-const portion = (value: number): Cell => ({ text: percent(value), sign: value });
 
 const ttlLabel = ({ thread, ttl }: TtlRow): string =>
   `${thread === 'main' ? 'The' : "Subagents'"} cache lasts ${ttl === '1h' ? 'an hour' : '5 minutes'}`;
@@ -37,8 +39,7 @@ function optionsIn({ policies, cacheTtl, verdict }: Advised, isFull: boolean): O
   const steps = stepsIn(verdict);
   const ofPolicies = policies.flatMap((row) => {
     const { label, description, advice, isHarmUpperBound } = policyNamed(row.id);
-    const risk = (isHarmUpperBound && row.touchedShare > 0 ? '≤' : '') + percent(row.touchedShare);
-    return advice || isFull ? { ...row, label, description, risk } : [];
+    return advice || isFull ? { ...row, label, description, isHarmUpperBound } : [];
   });
   const ofTtls = cacheTtl
     .filter((row) => (isFull ? row.netUsd !== 0 : steps.some(({ id }) => id === ttlId(row))))
@@ -48,16 +49,22 @@ function optionsIn({ policies, cacheTtl, verdict }: Advised, isFull: boolean): O
       description: `The setting "${row.setting}": "${row.ttl}", priced on your real pauses.`,
       netAfterRefetchUsd: row.netUsd,
       netAfterRefetchShare: row.netShare,
-      risk: '-',
     }));
   const ofHiding = steps
     .filter(({ id }) => id === HIDE_UNUSED)
-    .map((step) => ({ ...step, label: 'Settings hide unused skills and tools', risk: '-' }));
+    .map((step) => ({ ...step, label: 'Settings hide unused skills and tools' }));
   return [...ofPolicies, ...ofTtls, ...ofHiding];
+}
+
+function riskCell({ touchedShare, isHarmUpperBound }: Option, longest: number): string | Cell {
+  if (touchedShare === undefined) return '-';
+  const bound = isHarmUpperBound && touchedShare > 0 ? '≤' : '';
+  return { text: bound + percent(touchedShare), bar: share(touchedShare, longest) };
 }
 
 export function optionsSection(report: Advised, isFull: boolean): Section {
   const options = optionsIn(report, isFull);
+  const longest = Math.max(...options.flatMap((row) => [row.netAfterRefetchShare, row.touchedShare ?? 0]));
   const reasons = new Map(report.notAdvised.map(({ id, reason }) => [id, reason]));
   const markOf = (id: string): string => (reasons.has(id) ? MARKS[reasons.get(id)!] : '');
   const isUsed = (reason: Obstacle): boolean => options.some(({ id }) => reasons.get(id) === reason);
@@ -70,10 +77,21 @@ export function optionsSection(report: Advised, isFull: boolean): Section {
     table<Option>(
       [
         { head: 'Option', cell: ({ id }) => id + markOf(id), kind: 'text' },
-        { head: 'What it does', cell: ({ label }) => label, kind: 'elastic' },
+        {
+          head: 'What it does',
+          cell: (row) => ({ text: row.label, note: isFull ? row.description : undefined }),
+          kind: 'elastic',
+        },
         { head: 'Saves', cell: (row) => money(row.netAfterRefetchUsd) },
-        { head: 'Share', cell: (row) => portion(row.netAfterRefetchShare) },
-        { head: 'Risk', cell: ({ risk }) => risk },
+        {
+          head: 'Share',
+          cell: ({ netAfterRefetchShare: part }) => ({
+            text: percent(part),
+            sign: part,
+            bar: share(part, longest),
+          }),
+        },
+        { head: 'Risk', cell: (row) => riskCell(row, longest) },
       ],
       options,
     ),
@@ -81,10 +99,6 @@ export function optionsSection(report: Advised, isFull: boolean): Section {
       'Savings are after paying to rewrite the cache and to fetch things back. Risk is the share of requests that used something that the option had removed.',
     ),
     marks.length > 0 && note(`Not advised: ${marks.join('; ')}.`),
-    isFull && {
-      kind: 'terms',
-      terms: options.flatMap(({ id, description }) => (description ? [[id, description]] : [])),
-    },
   );
 }
 

@@ -38,7 +38,7 @@ function curve({ readings, format, marks }: Curve): string {
     const columns = new Set(at.map(({ request }) => Math.ceil((request * width) / values.length) - 1));
     return Array.from({ length: width }, (_, column) => (columns.has(column) ? letter : ' ')).join('');
   };
-  const legend = shown.map(({ letter, name, at }) => ` ${letter}: ${name} (${whole(at.length)}).`).join('');
+  const legend = shown.map(({ letter, name }) => ` ${letter}: ${name}.`).join('');
   return lines(
     ...rows.map((row, index) => `${labelOf(index).padStart(CURVE.labelColumns)} │${row}`),
     ...shown.map((mark) => margin + letters(mark).trimEnd()),
@@ -76,7 +76,7 @@ function printBlock(block: Block, indent = ''): string | false {
           block.heads.map((head, index) => ({ ...head, cell: (row: Cell[]) => cellText(row[index]!) })),
           block.rows,
         ),
-        glossary(block.rows.flat().map(({ text, note }) => [text, note])),
+        glossary(block.rows.map((row) => [row[0]!.text, row.find(({ note }) => note)?.note])),
       );
     case 'bars':
       return (

@@ -8,9 +8,9 @@ export function barChart(bars: readonly Bar[]): string {
   const longest = Math.max(...bars.map(({ value }) => value));
   const rows = bars.map(
     ({ name, figures, value, note }) =>
-      `<li><span class="name">${escape(name)}${note ? tag('small', note) : ''}</span>` +
+      `<li>${tag('span', name)} ` +
       `<span class="figures">${figures.map((figure) => tag('span', figure)).join(' ')}</span>` +
-      `<span class="track"><i style="width:${extent(longest > 0 ? value / longest : 0)}"></i></span></li>`,
+      `<span class="track"><i style="width:${extent(longest > 0 ? value / longest : 0)}"></i></span>${note ? tag('small', note) : ''}</li>`,
   );
   return `<ul class="bars">${rows.join('\n')}</ul>`;
 }
@@ -39,7 +39,8 @@ export function curveChart({ readings, format, marks }: Curve): string {
   const peak = readings.reduce((most, { value }) => Math.max(most, value), 0);
   const heightOf = (value: number): number => (peak > 0 ? value / peak : 0);
   const outline = readings.map(({ request, value }) => `V${(1 - heightOf(value)).toFixed(3)}H${request}`);
-  const summary = `${format(readings[0]!.value)} at the first request, ${format(peak)} at most, ${format(last)} at the last.`;
+  const atPeak = peak > last ? ` ${format(peak)} at most,` : '';
+  const summary = `${format(readings[0]!.value)} at the first request,${atPeak} ${format(last)} at the last.`;
   const shown = [...marks.entries()].filter(([, { at }]) => at.length > 0);
   return figure(
     'curve',
@@ -56,10 +57,7 @@ export function curveChart({ readings, format, marks }: Curve): string {
         }),
       ),
     ],
-    [
-      tag('span', summary),
-      ...shown.map(([series, { name, at }]) => key(series, `${name} (${whole(at.length)})`)),
-    ],
+    [tag('span', summary), ...shown.map(([series, { name }]) => key(series, name))],
   );
 }
 

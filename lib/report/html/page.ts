@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import type { Block, Cell, Head, Report, Section } from '../document.ts';
 import { barChart, curveChart, scatterChart } from './charts.ts';
-import { escape, tag } from './markup.ts';
+import { escape, extent, tag } from './markup.ts';
 import { STYLE } from './style.ts';
 
 /** The page reads the same without this, so its buttons are hidden until it runs. */
@@ -19,12 +19,13 @@ for (const button of document.querySelectorAll('button')) {
   };
 }`;
 
-function tableCell({ text, sign = 0, note }: Cell, { head, kind }: Head, column: number): string {
+function tableCell({ text, sign = 0, bar, note }: Cell, { head, kind }: Head, column: number): string {
   const tone = /[1-9]/.test(text) && sign !== 0 && (sign > 0 ? 'gain' : 'loss');
   const classes = [kind, tone].filter(Boolean).join(' ');
   // On a phone each figure carries its own heading.
   const label = column > 0 && head !== '' ? ` data-head="${escape(head)}"` : '';
-  return `<td${classes && ` class="${classes}"`}${label}>${escape(text)}${note ? tag('small', note) : ''}</td>`;
+  const meter = bar === undefined ? '' : `<span class="meter"><i style="width:${extent(bar)}"></i></span>`;
+  return `<td${classes && ` class="${classes}"`}${label}>${escape(text)}${meter}${note ? tag('small', note) : ''}</td>`;
 }
 
 function htmlTable(heads: Head[], rows: Cell[][]): string {

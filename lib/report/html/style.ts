@@ -28,17 +28,19 @@ button { flex: none; font: inherit; font-size: 13px; padding: 3px 12px; color: i
 .steps > li:first-child { border-color: var(--gain) }
 .steps header { display: flex; flex-wrap: wrap; gap: 0 20px; justify-content: space-between; font-size: 16px }
 
-.bars li { display: grid; grid-template-columns: minmax(0, 1fr) auto 30%; gap: 2px 16px; align-items: center; padding: 5px 0;
+.bars li { display: grid; grid-template-columns: minmax(0, 1fr) auto 40%; gap: 0 16px; align-items: center; padding: 5px 0;
   border-bottom: 1px solid var(--rule) }
 .figures { display: flex; white-space: nowrap } .figures span { min-width: 3.4em; padding-left: 8px; text-align: right }
 .figures span + span { color: var(--soft) }
+.bars small { grid-column: 1 / -1 }
+.meter { display: block; width: 84px; margin: 2px 0 0 auto } .meter i { display: block; height: 5px; margin-left: auto; border-radius: 2px; background: currentColor; opacity: .6 }
 .track i { display: block; height: 12px; border-radius: 2px; background: var(--bar) }
 
 table { border-collapse: collapse; width: 100%; font-size: 14px; margin: 8px 0 }
 th, td { padding: 6px 0 6px 14px; text-align: right; vertical-align: top; border-bottom: 1px solid var(--rule) }
 th { font-weight: 600; vertical-align: bottom; overflow-wrap: normal } td { white-space: nowrap }
 th:first-child, td:first-child { padding-left: 0 }
-.text, .elastic { text-align: left; white-space: normal } .text { overflow-wrap: break-word }
+.text, .elastic { text-align: left; white-space: normal } .text { overflow-wrap: break-word } td.text:first-child:not(:has(small)) { min-width: 10em }
 
 dl { display: grid; grid-template-columns: fit-content(30%) 1fr; gap: 6px 18px; margin: 10px 0 }
 dt { font-weight: 600; font-size: 13px; overflow-wrap: break-word } dd { margin: 0 }
@@ -50,7 +52,7 @@ summary > b { padding-left: 12px; white-space: nowrap } summary small { grid-col
 details > section { margin-left: 18px }
 
 figure { margin: 14px 0 8px }
-figure > svg { display: block; overflow: visible; width: calc(100% - 58px); height: 170px; margin: 0 6px 28px 52px }
+figure > svg { display: block; overflow: visible; width: calc(100% - 70px); height: 170px; margin: 0 6px 28px 64px }
 .scatter > svg { height: 260px } svg text { fill: var(--soft); font-size: 12px }
 .grid { stroke: var(--rule) } .even { stroke: var(--soft); stroke-dasharray: 5 4 } .area { fill: var(--bar); fill-opacity: .55 }
 .series-0 { --series: var(--series-0) } .series-1 { --series: var(--series-1) } .series-2 { --series: var(--series-2) }
@@ -61,7 +63,8 @@ figcaption { display: flex; flex-wrap: wrap; gap: 0 16px }
 
 @media screen and (max-width: 760px) {
   body { padding-top: 20px } details > section { margin-left: 0 }
-  .bars li { grid-template-columns: minmax(0, 1fr) auto; align-items: start } .track { grid-column: 1 / -1 } .track i { height: 6px }
+  .bars li { grid-template-columns: minmax(0, 1fr) auto; align-items: start } .track { grid-column: 1 / -1 } .track i { height: 6px; margin: 3px 0 }
+  .meter, .meter i { margin-left: 0 }
   dl { display: block } dd { margin-bottom: 8px }
   /* A row becomes a card, so that a name and its figures are seen together. */
   thead { display: none } table, tbody { display: block }
@@ -69,6 +72,7 @@ figcaption { display: flex; flex-wrap: wrap; gap: 0 16px }
   td { padding: 0; border: 0; text-align: left; white-space: normal }
   td:first-child, td.elastic { grid-column: 1 / -1 } td:first-child { font-weight: 600 }
   td[data-head]::before { content: attr(data-head); display: block; color: var(--soft); font-size: 12px; font-weight: 400; line-height: 1.25 }
+  td[data-head]:has(small)::before { display: none }
 }
 @page { margin: 14mm }
 @media print {
