@@ -41,7 +41,7 @@ export function columnChart(
       .slice(Math.floor((column * values.length) / width), Math.floor(((column + 1) * values.length) / width))
       .reduce((a, b) => Math.max(a, b), 0),
   );
-  const top = Math.max(1, ...heights);
+  const top = Math.max(...heights) || 1;
   const lines = Array.from({ length: rows }, (_, row) =>
     heights
       .map(

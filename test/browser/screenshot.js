@@ -13,7 +13,7 @@ try {
   home.json(['replay', FIXTURES, '--html', 'demo.html']);
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 900 } });
   await page.goto(pathToFileURL(join(home.root, 'demo.html')).href);
-  const { y, height } = await page.locator('.charts').boundingBox();
+  const { y, height } = await page.locator('.bars').first().boundingBox();
   await page.screenshot({
     path: join(ROOT, 'docs/demo.png'),
     clip: { x: 0, y: 0, width: WIDTH, height: y + height + 16 },
