@@ -1,5 +1,6 @@
 // A prune's decision, in the terms of its report.
 
+import { ruleName } from '../../rules/index.ts';
 import { share, sumOf } from '../base/lists.ts';
 import type { EditedContext } from '../context/edited.ts';
 import { withInput } from '../context/prefixes.ts';
@@ -15,7 +16,8 @@ import { AUTO_SELECTION } from '../policy/auto.ts';
 import type { Edits } from '../policy/policy.ts';
 import { MIN_SHARE_FOR_THINKING } from '../policy/trades.ts';
 import { counted, percent, whole } from '../report/format.ts';
-import type { Explained, PruneReport, Refused } from '../report/prune.ts';
+import type { Explained } from '../report/prune-verdicts.ts';
+import type { PruneReport, Refused } from '../report/prune.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
 import { untilExpiry, usdOf } from './forking.ts';
 
@@ -93,10 +95,18 @@ export function explain({ measured, cuts, turn }: EditedContext, selection: Sele
     const { call, output } = result;
     const guard = measured.planner().guardFor(result, selection, turn);
     const spared = measured.planner().ruleFor(result, selection, turn) ? 'spared' : 'no rule';
-    const reason = FORM_NAMES[output.form] ?? (guard ? `${guard} ${GUARDS[guard].name}` : spared);
-    const verdict = rules.has(result) ? `cut: ${rules.get(result)}` : `kept: ${reason}`;
-    const subject = call.path.split(/[\\/]/).slice(-3).join('/') || call.command.join(' ').slice(0, 100);
-    return { line: output.origin, tool: call.tool, subject, bytes: output.bytes, verdict };
+    const rule = rules.get(result);
+    const form = FORM_NAMES[output.form];
+    const why = form ?? (guard ? `${guard} ${GUARDS[guard].name}` : spared);
+    return {
+      line: output.origin,
+      tool: call.tool,
+      subject: call.target ?? '',
+      bytes: output.bytes,
+      verdict: rule ? `cut: ${rule}` : `kept: ${why}`,
+      reason: rule ? ruleName(rule) : (form ?? (guard ? GUARDS[guard].name : spared)),
+      pointer: rule ? pointerId(call.id, output.sha256) : null,
+    };
   });
 }
 
@@ -110,7 +120,7 @@ export function refusalFor(
   // Auto also waits where a cut would pay at once, if it is small or takes much that is new.
   const why = plan.isAuto
     ? 'auto finds no cut that is both low in risk and likely to pay'
-    : `the cut needs ${counted(Math.ceil(trade.breakEvenTurns), 'turn')} to pay, over the limit of ${plan.maxBreakEven}`;
+    : `the cut needs ${counted(Math.ceil(trade.breakEvenTurns), 'request')} to pay, over the limit of ${plan.maxBreakEven}`;
   const message =
     refusal === 'thinking'
       ? `the cut would drop ${whole(trade.thinkingTokens)} tokens of this model's thinking, while results free only ` +

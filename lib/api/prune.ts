@@ -37,7 +37,7 @@ export interface PruneOptions extends ForkOptions {
 
 function checkOptions({ tier, policy, free, age, rule, maxBreakEven, onWarning }: PruneOptions): void {
   if (age !== undefined && !selectRules('C', rule).some(({ takesAge }) => takesAge) && !policy && !free)
-    onWarning?.('--age does nothing without --rule M1');
+    onWarning?.('--age does nothing without --rule aged');
   if (maxBreakEven !== undefined && (policy ?? free))
     onWarning?.('--max-break-even does nothing with --policy or --free');
   if (tier && policy)
@@ -78,7 +78,7 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
   return withSession(
     session,
     options,
-    (file) => readOpenTranscript(file, words),
+    (file) => readOpenTranscript(file, words, { quotes: options.explain }),
     (source, file) => {
       const plan = planOf(options, source);
       let decision = decide(source, policyOf(plan, force));
@@ -95,7 +95,7 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
       const { model } = source.measured.terms.at(-1)!;
       if (!model.price && decision.edits.trade)
         onWarning?.(
-          `no price is known for "${model.id}", so T* takes β = ${model.beta}; give one with --prices FILE`,
+          `no price is known for "${model.id}", so a cache read is taken to cost ${model.beta} of the input price; give one with --prices FILE`,
         );
 
       const report = describe(source, decision, plan);

@@ -27,7 +27,7 @@ export interface ThresholdRow extends CachePrices {
 }
 
 const cardText = ({ alpha, beta }: CachePrices): string =>
-  `α = ${decimal(alpha, 4)}, β = ${decimal(beta, 4)}`;
+  `A cache write costs α = ${decimal(alpha, 4)} times the price of input, and a cache read β = ${decimal(beta, 4)} times.`;
 
 /** Rounds up, but not for floating-point dust. */
 const roundUp = (value: number): number => Math.ceil(value - 1e-9);
@@ -49,7 +49,9 @@ export function renderBreakEven(report: BreakEvenReport): string {
   return sections(
     lines(
       heading(wrap(`T* = ${decimal(turns)}. ${verdict}${cold ? ': the cache has expired' : ''}.`)),
-      wrap(`It removes D = ${whole(D)} of S = ${whole(S)} cached tokens, at ${cardText(report)}.`),
+      wrap(
+        `Of the S = ${whole(S)} cached tokens from the first edit on, it removes D = ${whole(D)}, and the rest are written to the cache again.`,
+      ),
     ),
     table<[string, number]>(
       [
@@ -67,13 +69,15 @@ export function renderBreakEven(report: BreakEvenReport): string {
       wrap(
         `After ${counted(afterTurns.turns, 'turn')} it has ${afterTurns.net < 0 ? 'lost' : 'saved'} ${whole(Math.abs(afterTurns.net))}.`,
       ),
-    note('Amounts are in uncached input tokens.'),
+    note(
+      `T* is the number of turns, or requests, that a cut needs to break even. Amounts are in tokens at the price of uncached input. ${cardText(report)}`,
+    ),
   );
 }
 
 function thresholdTable(rows: ThresholdRow[], depth: number): string {
   return sections(
-    heading('f*: the fraction of the context that a cut must remove, with N calls to come'),
+    heading(wrap('f*: the fraction of the context that a cut must remove, with N calls to come')),
     table<ThresholdRow>(
       [
         { head: 'Price card', cell: ({ card }) => card, kind: 'text' },
@@ -93,6 +97,9 @@ function thresholdTable(rows: ThresholdRow[], depth: number): string {
     lines(
       rows.some(({ callsForSelfGc }) => callsForSelfGc === null) &&
         note('none: a cut of 0.3 pays on the first call.'),
+      note(
+        'A call is one request to the API. α is the price of a cache write and β that of a cache read, as multiples of the price of input. "N for 0.3" is the number of calls after which a cut of 0.3 has paid.',
+      ),
       depth > 0 &&
         note(`Only ${decimal(1 - depth, 3)} lies after the first edit, so no cut can remove more.`),
     ),
@@ -104,7 +111,7 @@ function thresholdSentence(report: ThresholdReport, fraction: number, calls: num
   if (fraction > room + 1e-9)
     return `No cut pays: it would have to remove ${percent(fraction)} of the context, and only ${percent(room)} lies after the first edit.`;
   const cut = fraction === 0 ? 'Any cut' : `A cut of ${percent(fraction)} of the context`;
-  return `${cut} pays with ${counted(roundUp(calls), 'call')} to come, at ${cardText(report)}.`;
+  return `${cut} pays with ${counted(roundUp(calls), 'call')} to come. ${cardText(report)}`;
 }
 
 function crossoverSentence({ compression, hitRate }: NonNullable<ThresholdReport['crossover']>): string {

@@ -1,7 +1,9 @@
 // The report of `prune`. `PruneReport` is also the shape of its JSON.
 
+import { RULES } from '../../rules/index.ts';
 import { ensure, share, sumOf } from '../base/lists.ts';
 import { counted, decimal, percent, plain, quoted, short, usd, whole } from './format.ts';
+import { renderVerdicts, type Explained } from './prune-verdicts.ts';
 import { table } from './table.ts';
 import { command, heading, lines, note, sections, wrap } from './text.ts';
 
@@ -11,15 +13,6 @@ export interface Stripped {
   rule: string;
   bytes: number;
   tool: string;
-}
-
-export interface Explained {
-  line: number;
-  tool: string;
-  subject: string;
-  bytes: number;
-  /** A rule's id if it goes, a guard's if that keeps it, or why else it stays. */
-  verdict: string;
 }
 
 export interface Refused {
@@ -82,27 +75,37 @@ export const writtenLines = ({ fork, copyTo, resume }: Written): string =>
     ),
   );
 
-function byRule(stripped: readonly Stripped[], names: ReadonlyMap<string, string>): string {
+function byRule(stripped: readonly Stripped[]): string {
   const groups = new Map<string, Stripped[]>();
   for (const item of stripped) ensure(groups, item.rule, () => []).push(item);
-  return table<[string, string]>(
+  return table<(typeof RULES)[number]>(
     [
-      { head: '', cell: ([id, name]) => `  ${id} ${name}`, kind: 'text' },
-      { head: '', cell: ([id]) => counted(groups.get(id)!.length, 'result'), kind: 'text' },
-      { head: '', cell: ([id]) => `${short(sumOf(groups.get(id)!, ({ bytes }) => bytes))} bytes` },
+      { head: '', cell: ({ name }) => `  ${name}`, kind: 'text' },
+      { head: '', cell: ({ id }) => counted(groups.get(id)!.length, 'result'), kind: 'text' },
+      { head: '', cell: ({ id }) => `${short(sumOf(groups.get(id)!, ({ bytes }) => bytes))} bytes` },
     ],
-    [...names].filter(([id]) => groups.has(id)),
+    RULES.filter(({ id }) => groups.has(id)),
   );
 }
 
 function money({ trade, cold }: PruneReport): string | undefined {
   if (!trade) return undefined;
   const { S, D, breakEvenTurns, paidOnceUsd: paid, earnedPerTurnUsd: earned } = trade;
-  const once =
-    paid === null ? '' : paid > 0 ? `It costs ${usd(paid)} once` : `It saves ${usd(-paid)} at once`;
+  const dollars =
+    paid === null || earned === null
+      ? ''
+      : ` The cut ${paid > 0 ? `costs ${usd(paid)} once` : `saves ${usd(-paid)} at once`}, and each later request saves ${usd(earned)}.`;
+  const pays =
+    breakEvenTurns > 0
+      ? `after T* = ${decimal(breakEvenTurns)} more requests`
+      : `at once (T* = ${decimal(breakEvenTurns)})`;
   return lines(
-    `S = ${whole(S)}   D = ${whole(D)}   T* = ${decimal(breakEvenTurns)}   cache ${cold ? 'cold' : 'warm'}`,
-    earned !== null && `${once}; each later turn saves ${usd(earned)}.`,
+    wrap(
+      `The cache is ${cold ? 'cold: it has expired' : 'warm, so a cut means writing it again'}.${dollars}`,
+    ),
+    note(
+      `Of the S = ${whole(S)} tokens from the first cut on, D = ${whole(D)} go. That pays for itself ${pays}.`,
+    ),
   );
 }
 
@@ -121,7 +124,7 @@ function shortfall(report: PruneReport): string | undefined {
   return text && wrap(`Less than you asked for: ${text}`);
 }
 
-function summary(report: PruneReport, names: ReadonlyMap<string, string>): string {
+function summary(report: PruneReport): string {
   const {
     contextTokens: { before, after },
     stripped,
@@ -137,10 +140,10 @@ function summary(report: PruneReport, names: ReadonlyMap<string, string>): strin
       `Context: ${whole(before)} → ${whole(after)} tokens (${percent(share(before - after, before))} freed, estimated)`,
     ),
     shortfall(report),
-    stripped.length > 0 && byRule(stripped, names),
+    stripped.length > 0 && byRule(stripped),
     thinking.blocks > 0 &&
       wrap(
-        `${counted(thinking.blocks, 'thinking block')} (${whole(thinking.tokens)} tokens, counted in D) went too: this model binds thinking to what came before it.`,
+        `${counted(thinking.blocks, 'thinking block')} (${whole(thinking.tokens)} tokens) went too: this model accepts its earlier thinking only if all that came before it is unchanged.`,
         '  ',
       ),
     stale.blocks > 0 &&
@@ -157,18 +160,7 @@ function summary(report: PruneReport, names: ReadonlyMap<string, string>): strin
   );
 }
 
-const explanation = (rows: Explained[]): string =>
-  table<Explained>(
-    [
-      { head: 'Line', cell: ({ line }) => String(line) },
-      { head: 'Bytes', cell: ({ bytes }) => whole(bytes) },
-      { head: 'Verdict', cell: ({ verdict }) => verdict, kind: 'text' },
-      { head: 'Call', cell: ({ tool, subject }) => plain(`${tool} ${subject}`), kind: 'elastic' },
-    ],
-    rows,
-  );
-
-function outcome(report: PruneReport, names: ReadonlyMap<string, string>): string {
+function outcome(report: PruneReport): string {
   const { status, fork, refusal, copyTo, resume } = report;
   if (refusal) return lines(money(report), refusalLines(refusal));
   if (status === 'nothing')
@@ -176,15 +168,15 @@ function outcome(report: PruneReport, names: ReadonlyMap<string, string>): strin
       `Nothing to prune in this context of ${whole(report.contextTokens.before)} tokens.`,
       shortfall(report),
     );
-  if (!fork) return sections(summary(report, names), 'A dry run: nothing was written.');
-  return sections(summary(report, names), writtenLines({ fork, copyTo, resume: resume! }));
+  if (!fork) return sections(summary(report), 'A dry run: nothing was written.');
+  return sections(summary(report), writtenLines({ fork, copyTo, resume: resume! }));
 }
 
-export function renderPrune(report: PruneReport, ruleNames: ReadonlyMap<string, string>): string {
+export function renderPrune(report: PruneReport): string {
   const { explained, autoWouldFreeTokens: auto, foldWouldFreeTokens: fold, contextTokens } = report;
   return sections(
-    explained && explained.length > 0 && explanation(explained),
-    outcome(report, ruleNames),
+    explained && explained.length > 0 && renderVerdicts(explained, report.status === 'written'),
+    outcome(report),
     auto !== undefined &&
       wrap(
         `For more room, --policy auto would free ${short(auto)} tokens (${percent(share(auto, contextTokens.before), 0)})${report.cold ? '' : ' once the cache is cold'}; --free ${Math.floor(100 * share(auto, contextTokens.before))}% takes that now, least risky first.`,

@@ -43,7 +43,8 @@ export function renderSessionList(sessions: readonly SessionSummary[]): string {
       sessions,
     ),
     note(
-      'A cold session can be cut at no cache cost: winnow fold <session>, or winnow prune <session> [--policy auto]. On models that bind thinking, what is freed includes the thinking after the cut.',
+      'Context is the tokens that each request sends. The last columns are the shares of it that winnow prune <session>, the same with --policy auto, and winnow fold <session> would free, with any thinking that goes too. A cold cache has expired, so a cut costs nothing; a warm one has to be written again.' +
+        (sessions.some(({ running }) => running) ? ' An open session is running in a client.' : ''),
     ),
   );
 }

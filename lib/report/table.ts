@@ -27,7 +27,7 @@ function draw(cells: string[][], gap: number, layout: Table.TableConstructorOpti
       chars: { ...NO_BORDERS, middle: ' '.repeat(gap) },
       style: { 'padding-left': 0, 'padding-right': 0, border: [], compact: true },
       // A short heading sits on the line just above its column.
-      rowAligns: ['bottom'],
+      rowAligns: start === 0 ? ['bottom'] : [],
       ...layout,
     });
     piece.push(...cells.slice(start, start + PIECE_ROWS));

@@ -185,7 +185,7 @@ describe('what is cut', () => {
     const { stdout, stderr } = box.run(['prune', 'latest', '--explain']);
     expect(stderr).toMatch(/^winnow: "latest" is session \S+\n$/);
     expect(stdout).toMatch(
-      /Context: [\d,]+ → [\d,]+ tokens[^]*9 thinking blocks[^]*S = .* D = .* T\* = .* cold/,
+      /Context: [\d,]+ → [\d,]+ tokens[^]*9 thinking blocks[^]*cold[^]*S = [^]*D = [^]*T\* = /,
     );
     expect(stdout).toContain(`  claude --resume ${prune().fork.id}\n`);
     expect(stdout.split('\n').filter((line) => line.length > 80 && !line.includes(box.root))).toEqual([]);
@@ -218,7 +218,7 @@ describe('gates', () => {
 
   test('--free passes the money gate, and gives the cost', async () => {
     await session({ calls: little, warm: true });
-    expect(box.run(['prune', ID, '--free', '1%']).stdout).toMatch(/It costs \$0\.\d+ once[^]*Wrote /);
+    expect(box.run(['prune', ID, '--free', '1%']).stdout).toMatch(/The cut costs \$0\.\d+ once[^]*Wrote /);
   });
 
   test('auto waits for a cold cache when the cut is small, however soon it would pay', async () => {

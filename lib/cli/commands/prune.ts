@@ -9,15 +9,18 @@ import * as values from '../values.ts';
 const ruleId = values.oneOf(RULE_NAMES);
 
 const options = {
-  tier: valued('Which rules: C, CB or CBA (CB)', values.oneOf(TIERS)),
+  tier: valued(
+    'Which rules: C cuts file lists, duplicates and passing tests; CB adds stale reads and shell listings; CBA adds reads of edited files (CB)',
+    values.oneOf(TIERS),
+  ),
   policy: valued('auto: every rule, and any old result', values.oneOf(['auto'])),
   free: valued('Free this much, least risky first, whatever it costs: 20% or 50k', values.room),
-  rule: listed('Add a rule, by id or name, such as M1 or aged', ruleId),
+  rule: listed(`Add a rule, by name or id: ${RULES.map(({ name }) => name).join(', ')}`, ruleId),
   noRule: listed('Leave a rule out', ruleId),
-  age: valued('M1 takes results older than this many requests (10; auto 5)', values.count),
+  age: valued('The rule "aged" takes results older than this many requests (10; auto 5)', values.count),
   keepLast: valued('Keep this many of the last results (6)', values.count),
   minBytes: valued('Keep results smaller than this (2048; auto 256)', values.count),
-  maxBreakEven: valued('Refuse a warm cut that needs more turns to pay (20)', values.nonNegative),
+  maxBreakEven: valued('Refuse a warm cut that needs more requests to pay (20)', values.nonNegative),
   force: flag('Cut even where that is a bad trade'),
   explain: flag('Say what happens to each result, and why'),
   ...FORK_OPTIONS,
@@ -33,9 +36,7 @@ function runPrune(given: Arguments<typeof options>, [session]: string[]): number
     warn(
       'the fork leaves out thinking that saw other text, as the filter was on for only part of the session',
     );
-  return printForkOutcome(outcome, given, () =>
-    renderPrune(outcome, new Map(RULES.map(({ id, name }) => [id, name]))),
-  );
+  return printForkOutcome(outcome, given, () => renderPrune(outcome));
 }
 
 export const prune = defineCommand({
@@ -44,6 +45,11 @@ export const prune = defineCommand({
   summary: 'Write a fork with spent tool results replaced by pointers',
   positionals: SESSION,
   options,
-  examples: ['prune latest', 'prune session.jsonl --tier CB --dry-run --explain', 'prune latest --free 20%'],
+  examples: [
+    'prune latest',
+    'prune session.jsonl --tier CB --dry-run --explain',
+    'prune latest --free 20%',
+    'prune latest --no-rule bash-inspection',
+  ],
   run: runPrune,
 });
