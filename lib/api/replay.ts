@@ -4,7 +4,7 @@ import type { Ttl } from '../cost/arithmetic.ts';
 import { Models } from '../cost/models.ts';
 import { DEFAULT_MODEL, PRICES_AS_OF } from '../cost/price-list.ts';
 import { USABLE_POLICIES } from '../policy/index.ts';
-import { choicesIn, WORTHWHILE_SHARE } from '../replay/advice.ts';
+import { choicesIn, passedOver } from '../replay/advice.ts';
 import { compare } from '../replay/comparison.ts';
 import type { Runner } from '../replay/run.ts';
 import type { Scope } from '../replay/tally.ts';
@@ -56,9 +56,7 @@ export async function replay(
     ...comparison,
     pricesAsOf: PRICES_AS_OF,
     verdict: verdictOf(choices, comparison.billUsd, commandFor(paths, options)),
-    notAdvised: choices.flatMap(({ id, obstacle, netAfterRefetchShare }) =>
-      obstacle && netAfterRefetchShare >= WORTHWHILE_SHARE ? { id, reason: obstacle } : [],
-    ),
+    notAdvised: passedOver(choices),
     currentModel: habits.latest('main')[0]?.model ?? null,
     tryAsModel: isDated ? DEFAULT_MODEL : null,
     unreadable,

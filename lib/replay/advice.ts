@@ -111,3 +111,9 @@ export function advised(choices: readonly Choice[]): Choice[] {
   const chosen = [...new Set([...bestBy(sound, aimOf), ...bestBy(sound, meansOf)])].slice(0, MOST_ADVISED);
   return sound.filter((choice) => chosen.includes(choice));
 }
+
+/** Those that save enough to be advised, but for an obstacle. */
+export const passedOver = (choices: readonly Choice[]): { id: string; reason: Obstacle }[] =>
+  choices.flatMap(({ id, obstacle, netAfterRefetchShare }) =>
+    obstacle && netAfterRefetchShare >= WORTHWHILE_SHARE ? { id, reason: obstacle } : [],
+  );

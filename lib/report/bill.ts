@@ -39,9 +39,11 @@ export interface Slice {
   note?: string;
 }
 
+export const isShown = (slice: { usd: number }): boolean => slice.usd >= LEAST_USD;
+
 /** Bars in dollars and shares of the bill. Past `most`, the rest share the last bar, so that they still add up. */
 export function billBars(slices: readonly Slice[], billUsd: number, most = MOST_BARS): Block {
-  const shown = slices.filter((slice) => slice.usd >= LEAST_USD);
+  const shown = slices.filter(isShown);
   if (shown.length > most) {
     const rest = shown.splice(most - 1);
     shown.push({ name: `${rest.length} smaller items`, usd: sumOf(rest, (slice) => slice.usd) });
@@ -82,7 +84,7 @@ export const briefKindSection = (breakdown: Breakdown, billUsd: number, most?: n
   );
 
 const sectionOf = (heading: string, slices: Slice[], billUsd: number, most?: number): Section | false =>
-  slices.some((slice) => slice.usd >= LEAST_USD) && section(heading, billBars(slices, billUsd, most));
+  slices.some(isShown) && section(heading, billBars(slices, billUsd, most));
 
 export const toolSection = ({ resultsByTool }: Breakdown, billUsd: number): Section | false =>
   sectionOf(

@@ -44,9 +44,9 @@ function opening(report: ReplayReport, { whatIfs }: ReplayView, isFull: boolean)
     unreadable.length > 0 && `Not read: ${counted(unreadable.length, 'file')}.`,
   ]);
   return {
-    title: `${counted(sessions, 'session')}, ${counted(requests, 'request')}: ${usd(billUsd)} at API list prices`,
+    title: `${counted(sessions, 'session')}, ${counted(requests, 'request')}${billUsd > 0 ? `: ${usd(billUsd)} at API list prices` : ''}`,
     intro: present([
-      note('A subscription pays this in quota. Savings are a simulation on these sessions.'),
+      billUsd > 0 && note('A subscription pays this in quota. Savings are a simulation on these sessions.'),
       whatIfs.length > 0 && text(fitted(`Replayed ${whatIfs.join(', ')}.`, 80)),
       omissions.length > 0 && warning(omissions.join(' ')),
     ]),
@@ -65,15 +65,25 @@ const askedFor = (report: ReplayReport, view: ReplayView): Section[] =>
     report.evidence && evidenceSection(report, report.evidence),
   ]);
 
+interface Layout {
+  /** How many kinds of spending and how many sessions are shown, at a line each. */
+  kinds: number;
+  sessions: number;
+  hasHints: boolean;
+}
+
+const linesOf = ({ kinds, sessions, hasHints }: Layout): number =>
+  kinds + (sessions > 0 ? 1 + sessions : 0) + Number(hasHints);
+
 /** What gives way on one screen, from the roomiest layout to the tightest. */
-const LAYOUTS = [
+const LAYOUTS: Layout[] = [
   ...[3, 2, 1].map((sessions) => ({ kinds: 9, sessions, hasHints: true })),
   ...[8, 7].map((kinds) => ({ kinds, sessions: 1, hasHints: true })),
   ...[7, 6, 5].map((kinds) => ({ kinds, sessions: 0, hasHints: true })),
   ...[5, 4, 3, 2].map((kinds) => ({ kinds, sessions: 0, hasHints: false })),
 ];
 
-function briefIn(layout: (typeof LAYOUTS)[number], report: ReplayReport, view: ReplayView): Report {
+function briefIn(layout: Layout, report: ReplayReport, view: ReplayView): Report {
   const { billUsd, tryAsModel } = report;
   const options = optionsSection(report, false);
   if (layout.hasHints) {
@@ -91,11 +101,14 @@ function briefIn(layout: (typeof LAYOUTS)[number], report: ReplayReport, view: R
 /** The advice, the bill and the comparison, in as much detail as fits one screen. */
 export function briefReplay(report: ReplayReport, view: ReplayView): Report {
   if (report.requests === 0) return nothingMatched(view);
-  const fits = (layout: (typeof LAYOUTS)[number]): boolean =>
-    printReport(briefIn(layout, report, view)).split('\n').length <= SCREEN.lines;
+  const tightest = LAYOUTS.at(-1)!;
+  const spare = (): number => SCREEN.lines - printReport(briefIn(tightest, report, view)).split('\n').length;
   // A narrower terminal has to scroll in any case.
-  const layout = WIDTH < SCREEN.columns ? LAYOUTS[0] : (LAYOUTS.find(fits) ?? LAYOUTS.at(-1));
-  const brief = briefIn(layout!, report, view);
+  const room = WIDTH < SCREEN.columns ? Infinity : linesOf(tightest) + spare();
+  const kinds = report.spendByKind.filter(bill.isShown).length;
+  const fits = (layout: Layout): boolean =>
+    linesOf({ ...layout, kinds: Math.min(kinds, layout.kinds) }) <= room;
+  const brief = briefIn(LAYOUTS.find(fits) ?? tightest, report, view);
   return { ...brief, sections: [...brief.sections, ...askedFor(report, view)] };
 }
 

@@ -44,7 +44,7 @@ export function unusedSection(projects: readonly UnusedInProject[], most = Infin
     note(
       projects.length === 0
         ? 'These sessions list no skill, agent or MCP server that went unused.'
-        : 'Claude Code tells the model of every skill, agent and MCP server that it may use. These were never used in their project, though a few sessions are weak evidence. winnow changes no setting itself.',
+        : 'Claude Code tells the model of every skill, agent and MCP server that it may use. These were never used in their project, though a few sessions are weak evidence. Once hidden, the model cannot use them there, but you can still run a skill as /name. winnow changes no setting itself.',
     ),
     ...projects.slice(0, most).map(projectDetails),
     rest > 0 && note(`And ${counted(rest, 'more project')}, which winnow replay --unused lists.`),

@@ -79,7 +79,7 @@ function hideWording({ projects }: Of<'hide'>, replayAgain: string | undefined):
         : ['For the settings, run this again with:', '--unused'];
   return {
     title: 'Hide unused skills and tools',
-    detail: `${counted(count, 'entry', 'entries')} in ${counted(projects.length, 'project')} went unused. Risk: the model cannot choose what is hidden. ${where}`,
+    detail: `${counted(count, 'entry', 'entries')} in ${counted(projects.length, 'project')} went unused. Risk: the model can no longer use them there. ${where}`,
     commands: [line],
   };
 }
