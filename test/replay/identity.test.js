@@ -115,6 +115,17 @@ test('a result between two calls of one response does not split it, nor do recor
   expect(totals(home.json(['replay', home.write([...one, ...one])]))).toEqual([1, 1000, 10]);
 });
 
+test.each([
+  ['ids', (turn) => REAL_LOOKING + turn, () => usage(1000, 10), 3000],
+  ['sizes', IDS['one short id'], growing, 6000],
+])('where %s vary, text after a result does not split a response', (_, messageId, usageOf, read) => {
+  const home = scratch();
+  const records = session(1, { messageId, usageOf });
+  const { uuid } = records.at(-1);
+  records.push({ ...records.at(-3), uuid: 'late', parentUuid: uuid, timestamp: '2026-12-01T09:01:00.000Z' });
+  expect(totals(home.json(['replay', home.write(records)]))).toEqual([3, read, 30]);
+});
+
 describe('responses with ids of their own', () => {
   const ids = { messageId: (turn) => REAL_LOOKING + turn, requestIds: true };
 
