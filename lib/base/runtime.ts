@@ -17,8 +17,12 @@ function setFlag(flag: string): void {
   process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }
 
-/** Optimising, with its default depth of inlining, takes a quarter of a long replay's processor time; this halves it. */
+/**
+ * By default, optimising takes a third of a long replay's processor time. Much of that is done twice, since it
+ * starts before the code has met the rarer kinds of record. So this starts it later, and inlines less.
+ */
 export function compileLess(): void {
+  setFlag('--interrupt-budget=400000');
   setFlag('--max-inlined-bytecode-size-cumulative=120');
 }
 
