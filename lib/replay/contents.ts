@@ -1,10 +1,10 @@
 // What one context window holds, by kind, from request to request. Only its total is recorded. What each request
 // added is estimated, and may be stretched a little to fit the recorded growth; the rest stays unexplained.
 
-import { share, sumOf } from '../base/lists.ts';
+import { share } from '../base/lists.ts';
 import type { Measured } from '../context/measure.ts';
 import type { Model } from '../cost/models.ts';
-import type { Block, Listed, Turn } from '../engine/conversation.ts';
+import type { Block, Listed, Output, Turn } from '../engine/conversation.ts';
 import { blockTokens, thinkingTokens } from '../engine/tokens.ts';
 import { CONTEXT_KINDS, kindOf, placeOf } from './kinds.ts';
 import { loadsTools } from './misses.ts';
@@ -21,44 +21,59 @@ const MIN_STRETCH = 0.5;
 const MAX_PREFIX_TOKENS = 100_000;
 
 const [PREFIX, RESULTS, THINKING] = [placeOf('starting prefix'), placeOf('results'), placeOf('thinking')];
-const [IMAGES, UNEXPLAINED] = [placeOf('images'), placeOf('unexplained')];
+const [REMINDERS, UNEXPLAINED] = [placeOf('reminders'), placeOf('unexplained')];
 
-const total = (tokens: readonly number[]): number => sumOf(tokens, (each) => each);
-const noTokens = (): number[] => CONTEXT_KINDS.map(() => 0);
+/** By kind. These are used again for each request, and walked by plain loops, since a replay has millions. */
+type Tokens = Float64Array;
 
-function addBlock(tokens: number[], block: Block, model: Model, times = 1): void {
+const noTokens = (): Tokens => new Float64Array(CONTEXT_KINDS.length);
+const [reply, replies, inputs] = [noTokens(), noTokens(), noTokens()];
+
+function total(tokens: Tokens): number {
+  let sum = 0;
+  for (let kind = 0; kind < tokens.length; kind++) sum += tokens[kind]!;
+  return sum;
+}
+
+function addAll(tokens: Tokens, more: Tokens): void {
+  for (let kind = 0; kind < tokens.length; kind++) tokens[kind]! += more[kind]!;
+}
+
+const outputTokens = ({ bytes, imageBytes }: Output, model: Model): number =>
+  (bytes + imageBytes) / model.bytesPerToken + RESULT_TOKENS;
+
+function addBlock(tokens: Tokens, block: Block, model: Model, times = 1): void {
   if (block.kind === 'thinking') tokens[THINKING]! += times * thinkingTokens(block, model);
   else if (block.kind === 'output') {
-    tokens[IMAGES]! += (times * block.imageBytes) / model.bytesPerToken;
-    tokens[placeOf('reminders')]! += (times * block.reminderBytes) / model.bytesPerToken;
-    tokens[RESULTS]! += times * (block.bytes / model.bytesPerToken + RESULT_TOKENS);
+    tokens[REMINDERS]! += (times * block.reminderBytes) / model.bytesPerToken;
+    tokens[RESULTS]! += times * outputTokens(block, model);
   } else {
     const framing = block.kind === 'call' ? CALL_TOKENS : 0;
     tokens[placeOf(kindOf(block))]! += times * (blockTokens(block, model) + framing);
   }
 }
 
-function scale(tokens: number[], times: number, from = 0): void {
+function scale(tokens: Tokens, times: number, from = 0): void {
   for (let kind = from; kind < tokens.length; kind++) tokens[kind]! *= times;
 }
 
 /** A reply's size is its output tokens, unless an old client recorded a placeholder. */
-function replyTokens({ reply, request }: Turn, model: Model): number[] {
-  const tokens = noTokens();
-  for (const block of reply) addBlock(tokens, block, model);
-  const output = request?.usage.output ?? 0;
-  const visible = total(tokens) - tokens[THINKING]!;
-  if (output <= MIN_STRETCH * visible) return tokens;
-  const thinks = tokens[THINKING]! > 0;
-  scale(tokens, Math.min(share(output, visible), thinks ? 1 : MAX_STRETCH));
-  if (thinks) tokens[THINKING] = Math.max(0, output - visible);
-  return tokens;
+function replyTokens(turn: Turn, model: Model): Tokens {
+  reply.fill(0);
+  for (const block of turn.reply) addBlock(reply, block, model);
+  const output = turn.request?.usage.output ?? 0;
+  const visible = total(reply) - reply[THINKING]!;
+  if (output <= MIN_STRETCH * visible) return reply;
+  const thinks = reply[THINKING]! > 0;
+  scale(reply, Math.min(share(output, visible), thinks ? 1 : MAX_STRETCH));
+  if (thinks) reply[THINKING] = Math.max(0, output - visible);
+  return reply;
 }
 
 export class Contents {
   /** By kind: the tokens that the last request took over from the one before it, and those that it added. */
   readonly old = noTokens();
-  added = noTokens();
+  readonly added = noTokens();
   readonly tools = new ToolShares();
   /** Whether earlier thinking left the context just before the last request. */
   shedThinking = false;
@@ -80,51 +95,62 @@ export class Contents {
     return this.old[PREFIX]!;
   }
 
+  get addedTokens(): number {
+    return total(this.added);
+  }
+
+  /** The cost of each kind, given the price of a token that was taken over and of one that was added. */
+  priced(oldUsd: number, addedUsd: number): number[] {
+    return CONTEXT_KINDS.map((_, kind) => this.old[kind]! * oldUsd + this.added[kind]! * addedUsd);
+  }
+
   /** Moves on to the request of this turn, which held `contextTokens`. */
   advance(turn: number, contextTokens: number): void {
-    const { old, measured } = this;
-    const { turns } = measured.conversation;
-    for (let kind = 0; kind < old.length; kind++) old[kind]! += this.added[kind]!;
-    const [replies, inputs] = [noTokens(), noTokens()];
-    const from = this.nextTurn;
+    const { old, added, nextTurn: from } = this;
+    const { turns } = this.measured.conversation;
+    addAll(old, added);
+    replies.fill(0);
+    inputs.fill(0);
     this.shedThinking = false;
     this.listed = [];
-    for (let index = from; index <= turn; index++) this.addTurn(index, replies, inputs);
+    for (let index = from; index <= turn; index++) this.addTurn(index);
     this.nextTurn = turn + 1;
 
-    const room = contextTokens - total(old) - total(replies);
+    const growth = contextTokens - total(old);
+    const replied = total(replies);
     const estimate = total(inputs);
-    const isShrunk = room + total(replies) < MIN_STRETCH * (estimate + total(replies));
-    const most = from === 0 ? 1 : MAX_STRETCH;
-    scale(inputs, isShrunk ? 1 : Math.max(MIN_STRETCH, Math.min(most, share(room, estimate))));
-    const added = (this.added = inputs.map((tokens, kind) => tokens + replies[kind]!));
-    const gap = contextTokens - total(old) - total(added);
+    const estimatedResults = inputs[RESULTS]!;
+    const isShrunk = growth < MIN_STRETCH * (replied + estimate);
+    const stretch = Math.min(from === 0 ? 1 : MAX_STRETCH, share(growth - replied, estimate));
+    if (!isShrunk) scale(inputs, Math.max(MIN_STRETCH, stretch));
+    added.set(replies);
+    addAll(added, inputs);
+    const gap = growth - total(added);
     // The definitions of the tools that a search loads are not in the transcript.
     const loaded = gap > 0 && from > 0 && loadsTools(turns[turn]!) ? gap : 0;
     if (gap < 0) this.shrink(-gap, isShrunk);
     else if (from === 0) this.start(gap, turns[turn]!.request?.usage.read ?? 0);
     else added[UNEXPLAINED]! += gap - loaded;
 
-    const results = turns.slice(from, turn + 1).flatMap((each) => each.results);
-    const { bytesPerToken } = measured.terms[turn]!.recordedModel;
-    const weightOf = (bytes: number): number => bytes / bytesPerToken + RESULT_TOKENS;
-    const perWeight = share(
-      added[RESULTS]!,
-      sumOf(results, ({ output }) => weightOf(output.bytes)),
-    );
-    for (const { call, output } of results) this.tools.add(call.tool, perWeight * weightOf(output.bytes));
+    this.addResults(from, turn, share(added[RESULTS]!, estimatedResults));
     if (loaded > 0) this.tools.add('ToolSearch', loaded);
     added[RESULTS]! += loaded;
   }
 
-  private addTurn(index: number, replies: number[], inputs: number[]): void {
+  private addResults(from: number, to: number, stretch: number): void {
+    const { conversation, terms } = this.measured;
+    for (let turn = from; turn <= to; turn++) {
+      for (const { call, output } of conversation.turns[turn]!.results)
+        this.tools.add(call.tool, stretch * outputTokens(output, terms[turn]!.recordedModel));
+    }
+  }
+
+  private addTurn(index: number): void {
     const { terms, conversation } = this.measured;
     const { input, cleared, prompted } = conversation.turns[index]!;
     const model = terms[index]!.recordedModel;
-    if (index > 0) {
-      const reply = replyTokens(conversation.turns[index - 1]!, terms[index - 1]!.recordedModel);
-      for (let kind = 0; kind < reply.length; kind++) replies[kind]! += reply[kind]!;
-    }
+    if (index > 0)
+      addAll(replies, replyTokens(conversation.turns[index - 1]!, terms[index - 1]!.recordedModel));
     for (const block of input) {
       addBlock(inputs, block, model);
       if (block.kind !== 'attachment') continue;

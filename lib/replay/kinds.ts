@@ -28,7 +28,7 @@ export const KIND_DESCRIPTIONS: Record<SpendKind, string> = {
   thinking: "The model's earlier reasoning, sent again with later requests.",
   text: "Your prompts, the model's replies, summaries and the skills that were invoked.",
   reminders: 'What the client adds by itself: task lists, changed files, diagnostics and hook output.',
-  images: 'Images and documents, yours or from a tool.',
+  images: 'The images and documents in your prompts.',
   output: 'What the model wrote, thinking included, at the price of output.',
   misses: 'Writing context to the cache again, over what reading it would have cost.',
   'abandoned branches': 'The input of requests that were later rewound or retried.',

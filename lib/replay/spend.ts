@@ -1,7 +1,7 @@
 // Where the input of each request of one thread went. A token costs a write on the request that adds it and a
 // read on each later one; a miss is charged apart.
 
-import { share, sumOf } from '../base/lists.ts';
+import { share } from '../base/lists.ts';
 import type { Measured } from '../context/measure.ts';
 import { TTL_MS } from '../cost/arithmetic.ts';
 import { betaAt } from '../cost/models.ts';
@@ -28,7 +28,8 @@ function tokenPrices(
 ): Record<'oldUsd' | 'addedUsd' | 'missUsd', number> {
   const context = contextTokens(usage);
   const usd = usdPerToken(price, usage, 'input', context);
-  const [alpha, beta] = [alphaOf(usage, 1), betaAt(price, usage.at)];
+  const alpha = alphaOf(usage, 1);
+  const beta = betaAt(price, usage.at);
   // What was not read is the end of the request: first what it added, then what came before.
   const unread = context - usage.read - missed;
   const premium = share(alpha * (writtenTokens(usage) - missed) + usage.input, unread) - beta;
@@ -58,7 +59,7 @@ export class Splitter {
       const { request, sentAt, previousAt } = conversation.turns[turn]!;
       const shrink = shrinkBefore(measured, turn, !stretch);
       contents.advance(turn, contextTokens(usage));
-      const { old, added, tools, listed, shedThinking, prefixTokens } = contents;
+      const { old, added, tools, listed, shedThinking, prefixTokens, addedTokens } = contents;
       const listingTokens = old[LISTINGS]! + added[LISTINGS]!;
       if (!stretch || listed.length > 0 || sentAt - previousAt > TTL_MS['1h']) {
         if (stretch) stretch.results = tools.takeUsdShares();
@@ -71,7 +72,6 @@ export class Splitter {
       }
 
       const missed = missedTokens(usage, previous);
-      const addedTokens = sumOf(added, (tokens) => tokens);
       const { oldUsd, addedUsd, missUsd } = tokenPrices(
         terms[turn]!.model.price ?? UNPRICED,
         usage,
@@ -80,7 +80,7 @@ export class Splitter {
       );
       tools.charge(oldUsd, addedUsd);
       const spend: Spend = {
-        contextUsd: old.map((tokens, kind) => tokens * oldUsd + added[kind]! * addedUsd),
+        contextUsd: contents.priced(oldUsd, addedUsd),
         stretch: this.stretches.length - 1,
       };
       if (shrink) spend.after = shrink;
@@ -94,7 +94,8 @@ export class Splitter {
           sentAt,
         };
       }
-      [previous, recorded] = [usage, request!.usage];
+      previous = usage;
+      recorded = request!.usage;
       return spend;
     });
     if (stretch) stretch.results = contents.tools.takeUsdShares();

@@ -18,10 +18,10 @@ export class ToolShares {
   private tokensPerUnit = 1;
   /** What a unit has cost that was there from the start. */
   private runningUsd = 0;
-  private arrived: [tool: string, tokens: number][] = [];
+  private arrived: { tool: string; tokens: number }[] = [];
 
   add(tool: string, tokens: number): void {
-    this.arrived.push([tool, tokens]);
+    this.arrived.push({ tool, tokens });
   }
 
   remove(tool: string, tokens: number): void {
@@ -36,7 +36,7 @@ export class ToolShares {
   /** Ends a request, given its price for a token that it took over and for one that it added. */
   charge(oldUsd: number, addedUsd: number): void {
     this.runningUsd += oldUsd * this.tokensPerUnit;
-    for (const [tool, tokens] of this.arrived) {
+    for (const { tool, tokens } of this.arrived) {
       const account = this.settled(tool);
       account.units += tokens / this.tokensPerUnit;
       account.usd += tokens * addedUsd;
