@@ -53,7 +53,7 @@ export interface Scatter {
 
 export type Block =
   | { kind: 'text' | 'note' | 'warning'; text: string }
-  /** Something to copy: a command, or a line for a settings file. */
+  /** Something to copy: a command, or lines for a settings file. */
   | { kind: 'command'; text: string }
   | { kind: 'table'; heads: Head[]; rows: Cell[][] }
   | { kind: 'bars'; bars: Bar[] }

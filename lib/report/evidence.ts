@@ -6,7 +6,7 @@ import { policyNamed } from '../policy/index.ts';
 import type { Comparison, PolicyRow } from '../replay/comparison.ts';
 import type { Evidence } from '../replay/rows.ts';
 import { note, present, section, table, type Block, type Section } from './document.ts';
-import { clipped, counted, percent, shortId, whole } from './format.ts';
+import { clipped, percent, shortId, whole } from './format.ts';
 import { money } from './replay-options.ts';
 
 export type Located = Evidence & { path: string };
@@ -58,7 +58,7 @@ export function evidenceSection({ policies }: Comparison, evidence: readonly Loc
       return {
         kind: 'details',
         title: row.id,
-        figure: `${whole(row.needed)} of ${counted(row.removed, 'removed item')} needed later`,
+        figure: `${whole(row.needed)} of ${whole(row.removed)} needed later`,
         note: policyNamed(row.id).description,
         sections: present([section('', byRule(row)), found.length > 0 && section(heading, examples(found))]),
       };

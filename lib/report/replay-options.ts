@@ -52,7 +52,7 @@ function optionsIn({ policies, cacheTtl, verdict }: Advised, isFull: boolean): O
     }));
   const ofHiding = steps
     .filter(({ id }) => id === HIDE_UNUSED)
-    .map((step) => ({ ...step, label: 'Settings hide unused skills and tools' }));
+    .map((step) => ({ ...step, label: 'Settings hide unused skills, tools' }));
   return [...ofPolicies, ...ofTtls, ...ofHiding];
 }
 

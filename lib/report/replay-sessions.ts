@@ -69,7 +69,7 @@ export function paybackSection({ bySession }: Comparison): Section | false {
       ),
       {
         kind: 'scatter',
-        xTitle: 'T*, the requests needed (none is drawn at 1)',
+        xTitle: 'T*, the requests needed (0 is drawn as 1)',
         yTitle: 'the requests that followed. A session above the dashed line would have gained',
         series,
       },

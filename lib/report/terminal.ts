@@ -69,7 +69,7 @@ function printBlock(block: Block, indent = ''): string | false {
     case 'warning':
       return colour.yellow(prose(block.text, indent));
     case 'command':
-      return indent + command(plain(block.text));
+      return lines(...block.text.split('\n').map((line) => indent + command(plain(line))));
     case 'table':
       return lines(
         table(
@@ -93,10 +93,13 @@ function printBlock(block: Block, indent = ''): string | false {
         ]),
       );
     case 'details':
-      return lines(
-        heading(prose(`${block.title}: ${block.figure}`)),
-        block.note !== undefined && prose(block.note, '  '),
-        ...block.sections.map(printSection),
+      return (
+        (block.sections.length > 0 ? '\n' : '') +
+        lines(
+          heading(prose(`${block.title}: ${block.figure}`)),
+          block.note !== undefined && prose(block.note, '  '),
+          ...block.sections.map(printSection),
+        )
       );
     case 'curve':
       return curve(block);

@@ -2,7 +2,7 @@
 
 import type { Unused, UnusedInProject } from '../replay/unused.ts';
 import { command, note, section, table, text, type Block, type Section } from './document.ts';
-import { counted, usd, whole } from './format.ts';
+import { counted, json, usd, whole } from './format.ts';
 
 const MOST_ITEMS = 8;
 const KINDS: Record<Unused['kind'], string> = { skill: 'skill', agent: 'agent', mcp: 'MCP server' };
@@ -31,7 +31,7 @@ function projectDetails(unused: UnusedInProject): Block {
           note(`And ${whole(items.length - MOST_ITEMS)} more, which --json lists.`),
         canHide &&
           text(`To save ${usd(hiddenUsd)} of that, merge this into ${settingsFile} in ${folder ?? project}:`),
-        canHide ? command(JSON.stringify(settings)) : note('No setting is known to hide these.'),
+        canHide ? command(json(settings)) : note('No setting is known to hide these.'),
       ),
     ],
   };

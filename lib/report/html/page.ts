@@ -45,7 +45,7 @@ function htmlOf(block: Block): string {
     case 'warning':
       return tag('p', block.text, ` class="${block.kind}"`);
     case 'command':
-      return `<div class="command">${tag('code', block.text)}<button hidden>Copy</button></div>`;
+      return `<div class="command"><code>${block.text.split('\n').map(escape).join('\n')}</code><button hidden>Copy</button></div>`;
     case 'table':
       return htmlTable(block.heads, block.rows);
     case 'bars':

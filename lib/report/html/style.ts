@@ -19,7 +19,7 @@ p { margin: 8px 0 } small { display: block; font-weight: 400 }
 
 .command { display: flex; gap: 10px; align-items: start; justify-content: space-between; margin: 8px 0; padding: 7px 8px 7px 12px;
   background: var(--paper); border: 1px solid var(--rule); border-radius: 6px }
-code { font: 600 13.5px/1.9 ui-monospace, monospace; white-space: pre-wrap }
+code { padding: 3px 0; font: 600 13.5px/1.5 ui-monospace, monospace; white-space: pre-wrap }
 button { flex: none; font: inherit; font-size: 13px; padding: 3px 12px; color: inherit; background: var(--panel);
   border: 1px solid var(--rule); border-radius: 5px; cursor: pointer }
 
@@ -68,7 +68,7 @@ figcaption { display: flex; flex-wrap: wrap; gap: 0 16px }
   dl { display: block } dd { margin-bottom: 8px }
   /* A row becomes a card, so that a name and its figures are seen together. */
   thead { display: none } table, tbody { display: block }
-  tr { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 4px 10px; align-items: end; padding: 10px 0; border-bottom: 1px solid var(--rule) }
+  tr { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 4px 10px; padding: 10px 0; border-bottom: 1px solid var(--rule) }
   td { padding: 0; border: 0; text-align: left; white-space: normal }
   td:first-child, td.elastic { grid-column: 1 / -1 } td:first-child { font-weight: 600 }
   td[data-head]::before { content: attr(data-head); display: block; color: var(--soft); font-size: 12px; font-weight: 400; line-height: 1.25 }
