@@ -33,7 +33,7 @@ export interface Match {
   kind: EntryKind;
   /** For a call or a result: the tool, and what it was aimed at. */
   call?: string;
-  /** As the transcript has it. */
+  /** In ISO form, as UTC. */
   time?: string;
   subagent: boolean;
   inContext: boolean;
@@ -134,7 +134,10 @@ export class Finder {
   private searchRecord(file: OpenFile, located: Located, context: Context): void {
     const { uuid, timestamp, isSidechain, cwd } = located.record;
     if (typeof uuid !== 'string') return;
-    const [time, subagent] = [stringOf(timestamp), isSidechain === true];
+    const [time, subagent] = [
+      new Date(stringOf(timestamp) ?? NaN).toJSON() ?? undefined,
+      isSidechain === true,
+    ];
     for (const [part, entry] of [...entriesOf(located.record).entries()].reverse()) {
       const judged = this.judge(entry);
       if (!judged) continue;

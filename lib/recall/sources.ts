@@ -8,9 +8,11 @@ import { currentProjectFolder, isSafeId } from '../base/paths.ts';
 import { sift } from '../base/sieve.ts';
 import { entriesOf } from '../transcript/entries.ts';
 import { idOf, projectFolders, sessionsIn, UnknownSession } from '../transcript/locate.ts';
+import { notATranscript } from '../transcript/read.ts';
 import { recordsOf } from '../transcript/records.ts';
 import { agentFilesBeside, savedOutputsFolder, subagentFiles } from '../transcript/results.ts';
 import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
+import { isTreeRecord } from '../transcript/tree.ts';
 
 const SAVED_TEXT = /\.(?:txt|json|md|log)$/;
 const WHOLE_ID = /^[\da-f]{8}-[\da-f-]{27}$/i;
@@ -45,10 +47,19 @@ export function refersTo(path: string, session: string): boolean {
   );
 }
 
+/** A search parses only the lines that match, so it would find nothing in any other file, and not say why. */
+function checked(path: string): string {
+  return withFile(path, (file) => {
+    for (const line of sift(file, ['"uuid"']))
+      if (recordsOf(path, line)?.some(({ record }) => isTreeRecord(record))) return path;
+    throw notATranscript(file);
+  });
+}
+
 /** A session's transcript or, once the client has deleted that, the newest one that carries its records on. */
 export function transcriptFor(session: string, locate: Locate): string {
   try {
-    return locate(session);
+    return checked(locate(session));
   } catch (error) {
     if (!(error instanceof UnknownSession && WHOLE_ID.test(session))) throw error;
     const here = currentProjectFolder();

@@ -39,7 +39,7 @@ function matchLines({
   const start = offset > PAGE_CHARACTERS - LEAD_CHARACTERS ? offset - LEAD_CHARACTERS : 0;
   const facts = [
     `${subagent ? "a subagent's " : ''}${kind}${call ? ` of ${call}` : ''}`,
-    time?.slice(0, 16).replace('T', ' '),
+    time && `${time.slice(0, 16).replace('T', ' ')} UTC`,
     characters > text.length && `${short(characters)} characters`,
     inContext && 'still in the context',
   ];

@@ -57,6 +57,11 @@ export interface Transcript {
 
 export class NotATranscript extends Failure {}
 
+export function notATranscript({ path, bytes }: OpenFile): NotATranscript {
+  const why = bytes === 0 ? 'it is empty' : 'it holds no messages as UTF-8 JSON lines';
+  return new NotATranscript(`${path} is not a Claude Code transcript: ${why}`);
+}
+
 /** A sound file with no messages, such as the client's journals and title-only files. It deserves no warning. */
 export class NoMessages extends NotATranscript {}
 
@@ -170,12 +175,7 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
     if (parsed.length !== 1) lineKinds.push(parsed.length === 0 ? BLANK : SEVERAL);
     else lineKinds.push(typeof parsed[0]!.record.sessionId === 'string' ? found.sessionId! : PLAIN);
   }
-  if (found.treeRecords === 0) {
-    const why = file.bytes === 0 ? 'it is empty' : 'it holds no messages as UTF-8 JSON lines';
-    throw new (damaged === 0 ? NoMessages : NotATranscript)(
-      `${path} is not a Claude Code transcript: ${why}`,
-    );
-  }
+  if (found.treeRecords === 0) throw notATranscript(file);
   if (damaged > warnings.length) warnings.push(`${path}: ${damaged - warnings.length} more damaged lines`);
 
   if (found.countsAsText)

@@ -1,8 +1,10 @@
 // Sessions that were folded, carried on in the real client, and unfolded. The mock checks every thinking signature.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { readTranscript } from '../../lib/transcript/read.ts';
 import { isThinking } from '../mock-api/blocks.js';
 import { startMock } from '../mock-api/index.js';
+import { CORPUS, optionsFor, PATHS } from './corpus.js';
 import { blocksSent, firstRequest } from './fork-support.js';
 import { createSandbox } from './harness.js';
 import { bash, createModel, isCompaction, say, think } from './model.js';
@@ -21,6 +23,9 @@ const PLUGIN = {
     });
   }`,
 };
+
+const workOf = ({ body }) =>
+  blocksSent(body).filter(({ role, type }) => role === 'assistant' || type === 'tool_result');
 
 describe.each([
   ['claude-opus-5-6', true],
@@ -72,9 +77,6 @@ describe.each([
     };
   }
 
-  const workOf = ({ body }) =>
-    blocksSent(body).filter(({ role, type }) => role === 'assistant' || type === 'tool_result');
-
   const ROUTES = {
     'a folded fork': async (id) => (await winnow('fold', id)).fork.id,
     'a compaction in place': (id) =>
@@ -125,3 +127,35 @@ describe.each([
     });
   });
 });
+
+(CORPUS ? test : test.skip)(
+  'real transcripts send after a fold, a resume and an unfold what they sent before',
+  async () => {
+    let unfolds = 0;
+    for (const path of PATHS) {
+      const [sandbox, mock] = [createSandbox(), await startMock()];
+      try {
+        const id = sandbox.install(path);
+        const forkBy = async (command, session) =>
+          JSON.parse((await sandbox.winnow([command, session, '--json'])).stdout).fork?.id;
+        const folded = await forkBy('fold', id);
+        if (!folded) continue;
+        const options = optionsFor(readTranscript(path).current);
+        const sent = async (session) =>
+          workOf({ body: await firstRequest(sandbox, mock, session, options) })
+            .filter(({ text }) => text !== 'No response requested.')
+            .map((block) => block.id ?? block.tool_use_id ?? block.text ?? block.signature);
+        await sent(folded);
+        const after = await sent(await forkBy('unfold', folded));
+        expect({ path, sent: after }).toEqual({ path, sent: [...(await sent(id)), 'OK'] });
+        unfolds++;
+      } finally {
+        await mock.close();
+        sandbox.remove();
+      }
+    }
+    process.stdout.write(`${unfolds} unfolds were resumed\n`);
+    expect(unfolds).toBeGreaterThan(0);
+  },
+  900_000,
+);

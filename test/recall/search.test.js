@@ -194,6 +194,16 @@ describe('matching', () => {
     expect(texts(boxWith(folded(session)), SESSION, 'needle')).toEqual(['make: no needle', 'the needle']);
   });
 
+  test.each([
+    ['an empty file', ''],
+    ['a JSON array', JSON.stringify(records)],
+  ])('says that %s is no transcript', (_, content) =>
+    expect(boxWith(content).run(['search', SESSION, 'Der'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('not a Claude Code transcript'),
+    }),
+  );
+
   test('refuses empty text, and names an unknown session', () => {
     const box = boxWith(records);
     expect(box.run(['search', SESSION, ' '])).toMatchObject({ status: 2, stdout: '' });
