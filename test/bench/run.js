@@ -101,7 +101,7 @@ const CASES = [
   ['fold', SESSIONS, (path) => ['fold', path, '--out', out], /Wrote/, againstLoop],
   ['inspect', SESSIONS, (path) => ['inspect', path], /What fills/, againstLoop],
   ['recover', ['4 MB session', '100 MB session', '1 GB session'], recoverArguments, /./, againstLoop],
-  ['savings', ['corpus', 'corpus x10'], savingsArguments, /removed [1-9]/, againstLoop],
+  ['savings', ['corpus', 'corpus x10'], savingsArguments, /filter cut [1-9]/, againstLoop],
 ];
 
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];

@@ -189,17 +189,44 @@ describe('savings', () => {
   });
 
   test("is the difference between the mock's bills after any mix of ways", async () => {
-    const steps = mixes({ models: [OLDER, BINDING], thinking: undefined });
-    const policy = fc.constantFrom('filter', 'auto');
+    const steps = mixes({ models: [OLDER, BINDING], thinking: THINKING });
+    const options = fc.record({
+      policy: fc.constantFrom('filter', 'auto'),
+      stripsThinking: fc.constantFrom('recorded', 'unrecorded'),
+    });
     await fc.assert(
-      fc.asyncProperty(fc.constantFrom(OLDER, BINDING), steps, policy, async (model, mix, policy) => {
+      fc.asyncProperty(fc.constantFrom(OLDER, BINDING), steps, options, async (model, mix, how) => {
         const script = { model, systemBytes: 6000, steps: [...FILTERED, ...mix, {}] };
-        const { report, savedUsd, plainUsd } = await compared(script, { policy, allowBound: true });
+        const { report, savedUsd, plainUsd } = await compared(script, { ...how, allowBound: true });
         expect(Math.abs(report.netUsd - savedUsd) / plainUsd).toBeLessThan(0.005);
       }),
       { ...seeded(Math.ceil(RUNS / 2)), endOnFailure: true },
     );
   }, 600_000);
+
+  test.each(['recorded', 'unrecorded'])(
+    'counts the thinking that the client had to strip (%s)',
+    async (stripsThinking) => {
+      const thought = work({ thinking: THINKING.repeat(20) });
+      const steps = [...FILTERED, thought, { text: 'Done.' }, work({ way: 'plain' }), ...works(20)];
+      const { report, savedUsd } = await compared(
+        { model: BINDING, steps },
+        { allowBound: true, stripsThinking },
+      );
+      expect(report.thinkingUsd).toBeGreaterThan(0.01);
+      expect(Math.abs(report.netUsd - savedUsd)).toBeLessThan(0.001);
+    },
+  );
+
+  test('takes off what the model recovered', async () => {
+    const recover = { calls: [bash('winnow recover latest 0123456789', filler('a', 9000))] };
+    const steps = (more) => [...FILTERED, work(), ...more, ...works(10)];
+    const { api, home } = await playMixed({ steps: steps([recover]) });
+    const savedUsd = (await playOnMock({ steps: steps([]) })).api.billUsd() - api.billUsd();
+    const report = home.json(['savings']);
+    expect(report.byRoute.at(-1)).toMatchObject({ route: 'filter', refetches: 1 });
+    expect(Math.abs(report.savedUsd / savedUsd - 1)).toBeLessThan(0.01);
+  });
 
   test('tells apart results that share a call id', async () => {
     const steps = FILTERED.map((step) => ({

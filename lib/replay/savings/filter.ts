@@ -14,6 +14,7 @@ import { netBytes, whatWasSent, type Sent } from '../../ledger/sent.ts';
 import { missedTokens } from '../baseline.ts';
 import { isClients } from '../rerun.ts';
 import { addAmounts } from '../rows.ts';
+import { lostThinkingBytes } from './lost-thinking.ts';
 import { filterNetUsd, noFilterParts, onRoute, type FilterParts, type SavedOn } from './saved.ts';
 
 /** What one request lacked, in its own model's tokens. */
@@ -110,7 +111,13 @@ export class FilterPricer {
     );
   }
 
-  private lackedAt(claims: Claims, sent: Sent[], turn: number, bytesPerToken: number): Lacked {
+  private lackedAt(
+    claims: Claims,
+    sent: Sent[],
+    turn: number,
+    bytesPerToken: number,
+    thinkingBytes: number,
+  ): Lacked {
     const { claimed, filtered } = sent[turn]!;
     const deferrals = this.receiptsOf(claims, turn).filter(({ entry }) => entry.event === 'defer');
     const tokensIn = (receipts: Receipt[]): number =>
@@ -119,7 +126,7 @@ export class FilterPricer {
     return {
       results: tokens(claimed.resultBytes),
       pointers: tokens(claimed.pointerBytes),
-      thinking: tokens(claimed.thinkingBytes),
+      thinking: thinkingBytes / bytesPerToken,
       deferred: tokensIn(deferrals),
       stayed: tokensIn(deferrals.filter(({ action }) => this.stayed(action, sent[turn + 1]))),
     };
@@ -138,6 +145,7 @@ export class FilterPricer {
   }
 
   private price(measured: Measured, claims: Claims, sent: Sent[]): void {
+    const thinkingBytes = lostThinkingBytes(measured, sent);
     for (const [turn, { begun, ended, filtered }] of sent.entries()) {
       const { request } = measured.conversation.turns[turn]!;
       if (!request) continue;
@@ -150,13 +158,14 @@ export class FilterPricer {
       const totals = noFilterParts();
       const usd = usdPerToken(model.price, usage, 'input', contextTokens(usage));
       const alpha = alphaOf(usage, classAlpha);
-      const now = this.lackedAt(claims, sent, turn, model.bytesPerToken);
+      const now = this.lackedAt(claims, sent, turn, model.bytesPerToken, thinkingBytes[turn]!);
       const returnedTo = turnReturnedTo(measured, turn);
       // The request whose cache entry this one would have read without the filter.
       const base = returnedTo ?? turn - 1;
       const before = claims.measured[base]?.request;
       const previous = before?.usage;
-      const last = base >= 0 ? this.lackedAt(claims, sent, base, model.bytesPerToken) : undefined;
+      const last =
+        base >= 0 ? this.lackedAt(claims, sent, base, model.bytesPerToken, thinkingBytes[base]!) : undefined;
       const cut = filtered ? begun.find(({ entry }) => entry.event === 'cut')?.entry : undefined;
       const wasFiltered = sent[turn - 1]?.filtered ?? filtered;
       const stood = sent[turn - 1]?.claimed.count ?? 0;
