@@ -19,10 +19,10 @@ export const quoted = (text: string): string =>
 
 const grouped = (digits: string): string => digits.replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?:\.|$))/g, ',');
 
-function fixed(value: number, digits: number, signed = false): string {
+function fixed(value: number, digits: number): string {
   const text = grouped(Math.abs(value).toFixed(digits));
   if (!/[1-9]/.test(text)) return text;
-  return (value < 0 ? '-' : signed ? '+' : '') + text;
+  return (value < 0 ? '-' : '') + text;
 }
 
 export const whole = (value: number): string => fixed(value, 0);
@@ -32,8 +32,6 @@ export const decimal = (value: number, digits = 1): string =>
   fixed(value, digits).replace(/\.0+$|(\.\d*?)0+$/, '$1');
 
 export const percent = (share: number, digits = 1): string => `${fixed(100 * share, digits)}%`;
-
-export const signedPercent = (share: number): string => `${fixed(100 * share, 1, true)}%`;
 
 /** One session gives no range. */
 export const range = ([low, high]: [number, number]): string =>

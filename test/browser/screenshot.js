@@ -16,6 +16,7 @@ try {
   const { y, height } = await page.locator('.bars').first().boundingBox();
   await page.screenshot({
     path: join(ROOT, 'docs/demo.png'),
+    fullPage: true,
     clip: { x: 0, y: 0, width: WIDTH, height: y + height + 16 },
   });
 } finally {
