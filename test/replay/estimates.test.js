@@ -1,5 +1,6 @@
 // The mock shares our token constants, so it cannot check them. Usage that the real API recorded does.
 // Set WINNOW_CORPUS to a projects folder to check them against all of its sessions too.
+import { measure } from '../../lib/context/measure.ts';
 import { Models } from '../../lib/cost/models.ts';
 import { contextTokens } from '../../lib/cost/usage.ts';
 import { blockTokens } from '../../lib/engine/tokens.ts';
@@ -67,6 +68,7 @@ test('what a compaction adds without recording it is not taken for the starting 
   ]);
   const { tokens } = home.json(['inspect', path]).parts.find(({ name }) => name === 'starting prefix');
   expect(tokens).toBeCloseTo(20_000, -2);
+  expect(measure(readTranscript(path).current, { models }).sizes.prefixTokens).toBeCloseTo(20_000, -2);
 });
 
 test('inspect counts the images in results and in prompts as images, and not by their base64', () => {
