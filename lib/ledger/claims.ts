@@ -24,9 +24,9 @@ export interface Removal {
 export type Route = 'receipt' | 'likely' | 'off';
 
 export interface Claims {
-  measured: (SizedRequest | undefined)[];
+  sized: (SizedRequest | undefined)[];
   removals: Removal[];
-  witnesses: Map<number, Route>;
+  routes: Map<number, Route>;
 }
 
 /** Whether a decision makes this turn's result a pointer. Thinking that saw the original overrules a drop. */
@@ -65,22 +65,22 @@ function subjectsOf(action: FilterAction, named: Named[], firstSentAt: number | 
 
 /** The ledger's lines and times, placed among one conversation's turns. */
 class Placement {
-  readonly witnesses = new Map<number, Route>();
+  readonly routes = new Map<number, Route>();
   /** The first turn whose request went out with an action's removal. */
   readonly firstSentAt = new Map<FilterAction, number>();
-  private readonly measured: Claims['measured'];
+  private readonly sized: Claims['sized'];
   private readonly events: FilterActions['eventsByConversation'];
   /** This conversation's key in the ledger, if the filter has seen it, and its first line there. */
   private readonly own: string | undefined;
   private readonly start: ConversationEvent | undefined;
 
-  constructor(measured: Claims['measured'], actions: FilterActions, key: string | undefined) {
-    this.measured = measured;
+  constructor(sized: Claims['sized'], actions: FilterActions, key: string | undefined) {
+    this.sized = sized;
     this.events = actions.eventsByConversation;
     let lastOwner: string | undefined;
-    for (const [turn, sample] of measured.entries()) {
+    for (const [turn, sample] of sized.entries()) {
       for (const { action, entry } of actions.byRequest.get(sample?.request.requestId ?? '') ?? []) {
-        this.witnesses.set(turn, 'receipt');
+        this.routes.set(turn, 'receipt');
         lastOwner = action.owner;
         const from = entry.event === 'defer' ? turn + 1 : turn;
         if (!this.firstSentAt.has(action)) this.firstSentAt.set(action, from);
@@ -92,8 +92,8 @@ class Placement {
 
   /** The turn whose request was on its way at that time, or the next one. */
   turnAt(time: number): number {
-    const turn = this.measured.findIndex((sample) => sample && sample.request.usage.at >= time);
-    return turn < 0 ? this.measured.length : turn;
+    const turn = this.sized.findIndex((sample) => sample && sample.request.usage.at >= time);
+    return turn < 0 ? this.sized.length : turn;
   }
 
   /** The turns for which a removal stands. A copy of a session inherits what stood when the filter first saw it. */
@@ -109,7 +109,7 @@ class Placement {
     );
     return [
       firstSentAt ?? (entry.event === 'drop' ? 0 : this.turnAt(decidedAt)),
-      end ? this.turnAt(end.at) : this.measured.length,
+      end ? this.turnAt(end.at) : this.sized.length,
     ];
   }
 
@@ -124,7 +124,7 @@ class Placement {
   }
 
   note(turn: number, witness: Route): void {
-    if (!this.witnesses.has(turn)) this.witnesses.set(turn, witness);
+    if (!this.routes.has(turn)) this.routes.set(turn, witness);
   }
 
   private eventsFor(owner: string): ConversationEvent[] {
@@ -157,8 +157,8 @@ export function claimsOn(
   { models, session }: { models: Models; session: string },
 ): Claims {
   const { turns, subagent } = conversation;
-  const measured = sizedRequests(conversation, models);
-  const place = new Placement(measured, actions, subagent ? undefined : conversationKey({ session }));
+  const sized = sizedRequests(conversation, models);
+  const place = new Placement(sized, actions, subagent ? undefined : conversationKey({ session }));
   const named = namedBy(conversation, actions);
   const candidates = [...new Set([...named.keys(), ...place.firstSentAt.keys()])].filter(
     ({ removal }) => removal,
@@ -182,9 +182,7 @@ export function claimsOn(
       const first = Math.max(start, turn + 1, (result && removedUntil.get(result)) ?? 0);
       // In a fork the pointer is the text, so from there on it is not the filter's doing.
       const forkedAt =
-        result || thinking
-          ? -1
-          : measured.findIndex((at, index) => index >= turn && at?.request.prunedTokens);
+        result || thinking ? -1 : sized.findIndex((at, index) => index >= turn && at?.request.prunedTokens);
       const last = Math.min(end, open, forkedAt < 0 ? open : forkedAt + 1);
       for (const stretch of entry.bound ? [[0, open] as const] : unbound) {
         const [from, until] = [Math.max(first, stretch[0]), Math.min(last, stretch[1])];
@@ -196,5 +194,5 @@ export function claimsOn(
     }
   }
   for (const owner of new Set(removals.map(({ action }) => action.owner))) place.noteOffSwitch(owner);
-  return { measured, removals, witnesses: place.witnesses };
+  return { sized, removals, routes: place.routes };
 }

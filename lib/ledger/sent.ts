@@ -56,9 +56,9 @@ export const netBytes = (claimed: Claimed): number =>
 export const pointerBytesOf = (removal: Removal): number =>
   isThinkingRemoval(removal) ? 0 : pointerText(pointerOf(removal.entry)).length;
 
-function claimedByTurn({ measured, removals }: Claims): Sent[] {
+function claimedByTurn({ sized, removals }: Claims): Sent[] {
   let claimed: Claimed = { count: 0, resultBytes: 0, pointerBytes: 0, thinkingBytes: 0 };
-  const turns = measured.map((): Sent => ({ claimed, begun: [], ended: [], filtered: true, certain: true }));
+  const turns = sized.map((): Sent => ({ claimed, begun: [], ended: [], filtered: true, certain: true }));
   for (const removal of removals) {
     turns[removal.from]!.begun.push(removal);
     turns[removal.until]!.ended.push(removal);
@@ -108,15 +108,15 @@ function stepSurprise(
 
 /** One for each turn that was sent, which leaves out the open one. */
 export function whatWasSent(claims: Claims): Sent[] {
-  const { measured, witnesses } = claims;
+  const { sized, routes } = claims;
   const turns = claimedByTurn(claims).slice(0, -1);
   const witnessed = turns.map((_, turn): ByWay => {
-    const witness = witnesses.get(turn);
+    const witness = routes.get(turn);
     if (witness === 'off') return [0, SURPRISE.againstOffSwitch];
     return [witness === 'receipt' ? SURPRISE.againstReceipt : witness ? SURPRISE.againstDecision : 0, 0];
   });
   const steps = turns.map((sent, turn) =>
-    turn === 0 ? () => 0 : stepSurprise([measured[turn - 1], measured[turn]], [turns[turn - 1]!, sent]),
+    turn === 0 ? () => 0 : stepSurprise([sized[turn - 1], sized[turn]], [turns[turn - 1]!, sent]),
   );
   const byWay = (surprise: (way: 0 | 1) => number): ByWay => [surprise(0), surprise(1)];
   const least = (surprise: (way: 0 | 1) => number): number => Math.min(...WAYS.map(surprise));

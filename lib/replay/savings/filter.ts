@@ -86,7 +86,7 @@ export class FilterPricer {
     }
     this.next = undefined;
     const claims = claimsOn(conversation, actions, { models, session });
-    if ([...claims.witnesses.values()].includes('receipt'))
+    if ([...claims.routes.values()].includes('receipt'))
       this.price(measure(conversation, { models }), claims, whatWasSent(claims));
   }
 
@@ -97,8 +97,8 @@ export class FilterPricer {
     onRoute(saved, 'filter').requestsUsd += filterNetUsd(parts);
   }
 
-  private receiptsOf({ measured }: Claims, turn: number): Receipt[] {
-    const receipts = this.actions.byRequest.get(measured[turn]?.request.requestId ?? '') ?? [];
+  private receiptsOf({ sized }: Claims, turn: number): Receipt[] {
+    const receipts = this.actions.byRequest.get(sized[turn]?.request.requestId ?? '') ?? [];
     return [...new Map(receipts.map((receipt) => [receipt.action, receipt])).values()];
   }
 
@@ -133,7 +133,7 @@ export class FilterPricer {
   }
 
   private join(claims: Claims, sent: Sent[], turn: number): void {
-    const { model, request } = claims.measured[turn]!;
+    const { model, request } = claims.sized[turn]!;
     for (const { action, entry } of this.receiptsOf(claims, turn)) {
       if (!model.price) (this.savedOn(request).unpricedLines ??= {})[`${action.line} ${model.id}`] = 1;
       if (entry.event === 'cut' || (entry.event === 'defer' && !this.stayed(action, sent[turn + 1])))
@@ -162,7 +162,7 @@ export class FilterPricer {
       const returnedTo = turnReturnedTo(measured, turn);
       // The request whose cache entry this one would have read without the filter.
       const base = returnedTo ?? turn - 1;
-      const before = claims.measured[base]?.request;
+      const before = claims.sized[base]?.request;
       const previous = before?.usage;
       const last =
         base >= 0 ? this.lackedAt(claims, sent, base, model.bytesPerToken, thinkingBytes[base]!) : undefined;
