@@ -1,6 +1,8 @@
 export function sumOf<T>(items: Iterable<T>, value: (item: T) => number): number {
+  // Called with every kind of list, a for-of loop would go through their iterators.
+  const list = Array.isArray(items) ? (items as T[]) : [...items];
   let total = 0;
-  for (const item of items) total += value(item);
+  for (let index = 0; index < list.length; index++) total += value(list[index]!);
   return total;
 }
 
@@ -15,6 +17,7 @@ export const share = (part: number, whole: number): number => (whole > 0 ? part 
 
 /** `push` reserves 17 slots at once. Over a million short lists, that is most of their memory. */
 export function appended<T>(list: T[], item: T): T[] {
+  if (list.length === 0) return [item];
   if (list.length < 8) return list.toSpliced(list.length, 0, item);
   list.push(item);
   return list;

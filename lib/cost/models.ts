@@ -42,6 +42,15 @@ export const nameOf = (id: string): string =>
 export const betaAt = (price: Price | undefined, at: number): number =>
   price?.earlier && at < price.earlier.until ? price.earlier.beta : (price?.beta ?? UNKNOWN_BETA);
 
+/** Prices are read millions of times, which is quicker when all have one shape. */
+function withEveryField({ input, output, beta, earlier, long, fast, regional }: Price): Price {
+  return { input, output, beta, earlier, long, fast, regional };
+}
+
+const LISTED = PRICE_LIST.map(
+  ([names, price, traits]) => [names, price && withEveryField(price), traits] as const,
+);
+
 export class Models {
   private readonly byId = new Map<string, Model>();
   private readonly userPrices: [id: string, price: UserPrices[string]][];
@@ -51,25 +60,30 @@ export class Models {
   }
 
   get(id: string): Model {
-    return ensure(this.byId, id, () => {
-      const name = nameOf(id);
-      const [, listed, known] = PRICE_LIST.find(([names]) => names.split(' ').includes(name)) ?? [];
-      const traits = known ?? (/^(?:opus|sonnet|haiku)-3\b/.test(name) ? EARLY : BINDING);
-      const [suppliedFor = '', supplied] =
-        this.userPrices.find(([key]) => key === id) ??
-        this.userPrices.findLast(([key]) => nameOf(key) === name) ??
-        [];
-      let price = supplied ? { ...listed, ...supplied, earlier: undefined } : listed;
-      // A price that the user gave for a regional id already holds the premium.
-      if (
-        price &&
-        REGIONAL_ID.test(id) &&
-        !REGIONAL_ID.test(suppliedFor) &&
-        !BEFORE_REGIONAL_PREMIUM.test(name)
-      )
-        price = { ...price, regional: true };
-      const bindsThinking = supplied?.bindsThinking ?? traits.bindsThinking;
-      return { ...traits, bindsThinking, id, price, beta: price?.beta ?? UNKNOWN_BETA };
-    });
+    return ensure(this.byId, id, () => this.lookUp(id));
+  }
+
+  private lookUp(id: string): Model {
+    const name = nameOf(id);
+    const [, listed, known] = LISTED.find(([names]) => names.split(' ').includes(name)) ?? [];
+    const traits = known ?? (/^(?:opus|sonnet|haiku)-3\b/.test(name) ? EARLY : BINDING);
+    const [suppliedFor = '', supplied] =
+      this.userPrices.find(([key]) => key === id) ??
+      this.userPrices.findLast(([key]) => nameOf(key) === name) ??
+      [];
+    let price = supplied ? { ...listed, ...supplied, earlier: undefined } : listed;
+    // A price that the user gave for a regional id already holds the premium.
+    if (
+      price &&
+      REGIONAL_ID.test(id) &&
+      !REGIONAL_ID.test(suppliedFor) &&
+      !BEFORE_REGIONAL_PREMIUM.test(name)
+    )
+      price = { ...price, regional: true };
+    const bindsThinking = supplied?.bindsThinking ?? traits.bindsThinking;
+    const { bytesPerToken, keepsThinking, defaultWindowTokens } = traits;
+    const beta = price?.beta ?? UNKNOWN_BETA;
+
+    return { id, price, beta, bytesPerToken, keepsThinking, bindsThinking, defaultWindowTokens };
   }
 }

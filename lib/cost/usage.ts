@@ -18,6 +18,12 @@ export interface Usage {
   usOnly: boolean;
 }
 
+/** To be changed by the caller. A spread would give each caller's copies a shape of their own, which slows all pricing. */
+export function copyOf(usage: Usage): Usage {
+  const { model, at, input, write5m, write1h, read, output, webSearches, fast, usOnly } = usage;
+  return { model, at, input, write5m, write1h, read, output, webSearches, fast, usOnly };
+}
+
 export const writtenTokens = (usage: Usage): number => usage.write5m + usage.write1h;
 
 export const cachedTokens = (usage: Usage): number => usage.read + writtenTokens(usage);

@@ -9,6 +9,9 @@ const newTurn = (model: string, previousAt: number): Turn => ({
   sentAt: NaN,
   previousAt,
   model,
+  request: undefined,
+  cleared: undefined,
+  compaction: undefined,
 });
 
 /** Builds a conversation from messages in the order in which the model saw them. */
@@ -24,7 +27,8 @@ export class ConversationBuilder {
   private thinkingFrom = 0;
 
   constructor(start: Pick<Conversation, 'subagent' | 'words' | 'previous' | 'compaction'>) {
-    this.conversation = { turns: [this.turn], results: [], ...start };
+    const { subagent, words, previous, compaction } = start;
+    this.conversation = { turns: [this.turn], results: [], subagent, words, previous, compaction };
   }
 
   addInput(blocks: readonly Block[], prompted: boolean): void {

@@ -4,9 +4,10 @@ import { hash } from 'node:crypto';
 import { isObject, listOf, objectOf, stringOf, stringsIn, type Json } from '../base/json.ts';
 import { appended, sumOf } from '../base/lists.ts';
 import { splitContent } from './content.ts';
-import type { Attachment, Block, Call, Output, Text } from './conversation.ts';
+import type { Attachment, Block, Call, Image, Output, Text, Thinking } from './conversation.ts';
 import { POINTER_PREFIX, readPointer } from './pointer.ts';
 import { outputShowsFailure, shellCallOf } from './shell-call.ts';
+import { encoded } from './utf8.ts';
 import type { Words } from './words.ts';
 
 /** An image is billed by its pixels, not by its base64: about this many bytes of text. */
@@ -62,6 +63,34 @@ export const clientTextType = (text: string): string | undefined =>
 export const isMedia = (block: unknown): boolean =>
   isObject(block) && (block.type === 'image' || block.type === 'document');
 
+const bytesIn = (text: string): number => Buffer.byteLength(text);
+
+type Simple = Text | Attachment | Image | Thinking;
+
+/**
+ * Every block is made with all the fields that it can get, and these kinds share theirs. Code that meets more
+ * than four shapes of object runs several times slower.
+ */
+const simpleBlock = <Made extends Simple>(
+  kind: Made['kind'],
+  bytes: number,
+  origin: number,
+  words = -1,
+): Made =>
+  ({
+    kind,
+    bytes,
+    origin,
+    record: '',
+    part: undefined,
+    words,
+    quotes: undefined,
+    type: undefined,
+    listed: undefined,
+    id: undefined,
+    signatureBytes: undefined,
+  }) as Simple as Made;
+
 export class Digester {
   /** Calls still awaiting their result. */
   private readonly open = new Map<string, Call>();
@@ -84,8 +113,14 @@ export class Digester {
   /** Something that reaches the model as text, in a form that we do not know. */
   attachment(type: string, value: unknown, origin: number): Attachment {
     const texts = stringsIn(value);
-    const bytes = sumOf(texts, (text) => Buffer.byteLength(text));
-    return { kind: 'attachment', bytes, origin, record: '', words: this.words?.scan(texts) ?? -1, type };
+    const block = simpleBlock<Attachment>(
+      'attachment',
+      sumOf(texts, bytesIn),
+      origin,
+      this.words?.scan(texts),
+    );
+    block.type = type;
+    return block;
   }
 
   private text(text: string, origin: number, speaker: Speaker): Text | Attachment {
@@ -96,17 +131,11 @@ export class Digester {
       if (type || speaker === 'client') return this.attachment(type ?? 'skill', text, origin);
     }
     const kind = speaker === 'user' ? 'prompt' : speaker === 'model' ? 'text' : 'summary';
-    return {
-      kind,
-      bytes: Buffer.byteLength(text),
-      origin,
-      record: '',
-      words: this.words?.scan([text]) ?? -1,
-    };
+    return simpleBlock<Text>(kind, bytesIn(text), origin, this.words?.scan([text]));
   }
 
   private block(block: Json, origin: number, speaker: Speaker): Block {
-    if (isMedia(block)) return { kind: 'image', bytes: MEDIA_BYTES, origin, record: '', words: -1 };
+    if (isMedia(block)) return simpleBlock<Image>('image', MEDIA_BYTES, origin);
     switch (block.type) {
       case 'text':
         return this.text(stringOf(block.text) ?? '', origin, speaker);
@@ -116,16 +145,10 @@ export class Digester {
         return this.output(block, origin);
       case 'thinking':
       case 'redacted_thinking': {
-        const bytes = Buffer.byteLength(stringOf(block.thinking) ?? '');
-        return {
-          kind: 'thinking',
-          bytes,
-          origin,
-          record: '',
-          words: -1,
-          id: thinkingId(block),
-          signatureBytes: signatureOf(block).length,
-        };
+        const thinking = simpleBlock<Thinking>('thinking', bytesIn(stringOf(block.thinking) ?? ''), origin);
+        thinking.id = thinkingId(block);
+        thinking.signatureBytes = signatureOf(block).length;
+        return thinking;
       }
       default:
         return this.attachment(stringOf(block.type) ?? '', block, origin);
@@ -137,21 +160,27 @@ export class Digester {
     const tool = stringOf(block.name) ?? '';
     const texts = stringsIn(input);
     const ranged = input.offset !== undefined || input.limit !== undefined;
+    const { command, inspects, verifies, acts, looksBack } = shellCallOf(tool, input);
     const call: Call = {
       kind: 'call',
-      bytes:
-        tool.length +
-        FIELD_BYTES * Object.keys(input).length +
-        sumOf(texts, (text) => Buffer.byteLength(text)),
+      bytes: tool.length + FIELD_BYTES * Object.keys(input).length + sumOf(texts, bytesIn),
       origin,
       record: '',
+      part: undefined,
       words: this.words?.scan(texts) ?? -1,
+      quotes: undefined,
       id: stringOf(block.id) ?? '',
       tool,
       path: stringOf(input.file_path) ?? '',
       range: ranged ? JSON.stringify([input.offset, input.limit]) : '',
       mode: stringOf(input.output_mode) ?? '',
-      ...shellCallOf(tool, input),
+      command,
+      inspects,
+      verifies,
+      acts,
+      looksBack,
+      target: undefined,
+      folder: undefined,
     };
     this.open.set(call.id, call);
     return call;
@@ -164,22 +193,27 @@ export class Digester {
     this.open.delete(callId);
     const { text, reminders, onlyText } = splitContent(block.content);
     const [firstLine, lastLine] = !call || call.tool === 'Read' ? numberedRange(text) : [0, 0];
-    const sha256 = hash('sha256', text);
+    const content = encoded.load(text).content();
+    const sha256 = hash('sha256', content);
     const trimmed = text.trim();
     return {
       kind: 'output',
-      bytes: Buffer.byteLength(text),
+      bytes: content.length,
       origin,
       record: '',
+      part: undefined,
       words: this.words?.scan([text]) ?? -1,
+      quotes: undefined,
       callId: call?.id ?? callId,
       form: onlyText ? formOf(text) : 'mixed',
       sha256,
       trimmedSha256: trimmed.length === text.length ? sha256 : hash('sha256', trimmed),
       cutSha256: readPointer(text)?.sha256,
-      reminderBytes: Buffer.byteLength(reminders),
+      reminderBytes: bytesIn(reminders),
       imageBytes: onlyText ? 0 : MEDIA_BYTES * listOf(block.content).filter(isMedia).length,
       isError: block.is_error === true,
+      refused: undefined,
+      backgroundId: undefined,
       showsFailure: outputShowsFailure(call, text),
       firstLine,
       lastLine,

@@ -39,7 +39,9 @@ function findLooks(words: string[]): boolean {
   );
 }
 
-export function isInspection([program = '', ...rest]: readonly string[]): boolean {
+export function isInspection(words: readonly string[]): boolean {
+  const program = words[0] ?? '';
+  const rest = words.slice(1);
   const has = (option: RegExp): boolean => rest.some((word) => option.test(word));
   switch (program) {
     case 'git':
@@ -57,12 +59,12 @@ export function isInspection([program = '', ...rest]: readonly string[]): boolea
   }
 }
 
-export const isPrinting = ([program = '']: readonly string[]): boolean => PRINTERS.has(program);
+export const isPrinting = (words: readonly string[]): boolean => PRINTERS.has(words[0] ?? '');
 
 /** Whether all that a command can print is what was already there. */
 export function isPassive(words: readonly string[]): boolean {
-  const [program = '', ...rest] = words;
+  const program = words[0] ?? '';
   if (PASSIVE.has(program) || isInspection(words)) return true;
-  if (program === 'git') return PASSIVE_GIT.has(afterOptions(rest, GIT_VALUED)[0] ?? '');
+  if (program === 'git') return PASSIVE_GIT.has(afterOptions(words.slice(1), GIT_VALUED)[0] ?? '');
   return program === 'sed' && isInspection([...words, '-n']);
 }

@@ -30,15 +30,16 @@ export function programName(path: string): string {
 
 export function unwrap(words: readonly string[]): string[] {
   let wrapper: string | undefined;
-  for (const [index, word] of words.entries()) {
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index]!;
     if (KEYWORDS.has(word) || ASSIGNMENT.test(word)) continue;
     const name = programName(word);
-    const rest = words.slice(index + 1);
+    const running = (program: string): string[] => words.toSpliced(0, index + 1, program);
     if (WRAPPERS.has(name)) wrapper = name;
-    else if (wrapper === 'command' && /^-[vV]$/.test(word)) return ['type', ...rest];
+    else if (wrapper === 'command' && /^-[vV]$/.test(word)) return running('type');
     else if (wrapper && OPTION_OR_AMOUNT.test(word)) continue;
-    else if (wrapper !== 'rtk') return [name, ...rest];
-    else if (!RTK_RUNNERS.has(name)) return [RTK_PROGRAMS.get(name) ?? name, ...rest];
+    else if (wrapper !== 'rtk') return running(name);
+    else if (!RTK_RUNNERS.has(name)) return running(RTK_PROGRAMS.get(name) ?? name);
   }
   return wrapper === undefined ? [] : [wrapper];
 }

@@ -25,6 +25,8 @@ const MAX_DEPTH = 20;
 /** Stands for what was not read. No rule takes it for a known program. */
 const UNREAD = '…';
 const NOT_A_FILE = /^(?:\/dev\/|\$null$|nul$)/i;
+/** A whole word with nothing in it that any shell treats specially, as most are. */
+const PLAIN_WORD = /[\w./=:,+-]+(?=[ \n;|]|$)/y;
 const QUOTED_OPENER = /\$\(/y;
 const BACKTICKS = /`([^`]*)`?/y;
 const UNEXPANDED = /[^\\$`]+|\\[^]?|\$(?!\()/y;
@@ -34,10 +36,11 @@ const POWERSHELL_ASSIGNMENT = /\$[\w:]+[ \t]*\+?=/y;
 const POWERSHELL_VALUE = /["'@(\d]|\$(?![\w:.]+\()/y;
 
 /** The script that a command hands to another shell, as in `bash -c` and `cmd /c`. */
-function innerScript([program = '', ...rest]: string[]): [script: string, syntax: Syntax] | undefined {
-  if (/^(?:ba|z|da)?sh$/.test(program))
+function innerScript(words: string[]): [script: string, syntax: Syntax] | undefined {
+  if (!/^(?:(?:ba|z|da)?sh|cmd|pwsh|powershell)$/.test(words[0]!)) return undefined;
+  const rest = words.slice(1);
+  if (/^(?:ba|z|da)?sh$/.test(words[0]!))
     return /^-[a-z]*c$/.test(rest[0] ?? '') ? [rest[1] ?? '', BASH] : undefined;
-  if (!/^(?:cmd|pwsh|powershell)$/.test(program)) return undefined;
   const option = rest.findIndex((word) => /^(?:\/\/?c|-c|-command)$/i.test(word));
   if (option < 0 || rest.slice(0, option).some((word) => /^-f|\.ps1$/i.test(word))) return undefined;
   return [rest.slice(option + 1).join(' '), POWERSHELL];
@@ -86,6 +89,11 @@ class Scanner {
     let awaitsTarget: string | undefined;
     let end: string | undefined;
     while (end === undefined && this.at < this.script.length) {
+      // Most gaps are one space, and a match with named groups is slow.
+      if (this.script[this.at] === ' ') {
+        this.at++;
+        continue;
+      }
       const gap = this.take(this.syntax.gap)?.groups;
       if (gap) {
         if (gap.marker)
@@ -130,6 +138,8 @@ class Scanner {
 
   private word(): string {
     const start = this.at;
+    PLAIN_WORD.lastIndex = start;
+    if (PLAIN_WORD.test(this.script)) return this.script.slice(start, (this.at = PLAIN_WORD.lastIndex));
     let text = '';
     for (let quoted = false; ;) {
       const piece = this.take(quoted ? this.syntax.quoted : this.syntax.bare);

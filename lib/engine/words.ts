@@ -1,6 +1,8 @@
 // The distinctive things in a text, as 32-bit hashes: identifiers, file names and whole lines.
 // This runs over a quarter of every transcript's bytes, so it reads bytes and makes no strings.
 
+import { encoded } from './utf8.ts';
+
 const MIN_WORD = 8;
 const MIN_LINE = 30;
 const EXTENSIONS =
@@ -65,9 +67,6 @@ function contentStart(bytes: Buffer, start: number, end: number): number {
   return at;
 }
 
-let scratch = Buffer.allocUnsafeSlow(0);
-let scratchView = new DataView(scratch.buffer);
-
 export class Words {
   /** Runs of hashes, each after its length. A handle is the index of a length. */
   hashes = new Int32Array(1024);
@@ -93,14 +92,8 @@ export class Words {
     this.push(0);
     for (const text of texts) {
       if (text.length < MIN_WORD) continue;
-      if (scratch.length < 3 * text.length + 2) {
-        scratch = Buffer.allocUnsafeSlow(Math.max(2 ** 16, 3 * text.length + 2));
-        scratchView = new DataView(scratch.buffer);
-      }
-      // A newline on either side, so that no look at a neighbour runs off the text.
-      const end = 1 + scratch.write(text, 1);
-      scratch[0] = scratch[end] = NEWLINE;
-      this.scanBytes(scratch, end);
+      const { bytes, end } = encoded.load(text);
+      this.scanBytes(bytes, end);
     }
     this.hashes[handle] = this.used - handle - 1;
     return handle;
@@ -161,14 +154,14 @@ export class Words {
 
   /** Hashes four bytes at a time. The last four overlap the rest, as there are always at least eight. */
   private add(start: number, end: number, kind: number): void {
-    const view = scratchView;
+    const { view } = encoded;
     let hash = end - start;
     for (let at = start; at < end - 4; at += 4) hash = mix(hash, view.getInt32(at, true));
     hash = mix(hash, view.getInt32(end - 4, true));
     // Never zero, which marks an empty slot in the table that these go into.
     const word = (hash & ~LINE || 2) | kind;
     this.push(word);
-    this.texts?.set(word, scratch.toString('utf8', start, Math.min(end, start + 100)));
+    this.texts?.set(word, encoded.bytes.toString('utf8', start, Math.min(end, start + 100)));
   }
 
   private push(value: number): void {

@@ -3,7 +3,7 @@
 import type { Measured } from '../context/measure.ts';
 import type { WhatIf } from '../context/terms.ts';
 import { TTL_MS, type Ttl } from '../cost/arithmetic.ts';
-import { cachedTokens, ttlOf, type Usage } from '../cost/usage.ts';
+import { cachedTokens, copyOf, ttlOf, type Usage } from '../cost/usage.ts';
 
 /** By turn, the usage of each request that was billed. */
 export type Baseline = readonly (Usage | undefined)[];
@@ -20,13 +20,16 @@ export function missedTokens(usage: Usage, previous: Usage | undefined): number 
 /** The same tokens, with `read` of the cached ones read and the rest written at this TTL. */
 export function rebilled(usage: Usage, ttl: Ttl, read: number): Usage {
   const written = cachedTokens(usage) - read;
-  const write5m = ttl === '5m' ? written : 0;
-  return { ...usage, write5m, write1h: written - write5m, read };
+  const copy = copyOf(usage);
+  copy.write5m = ttl === '5m' ? written : 0;
+  copy.write1h = written - copy.write5m;
+  copy.read = read;
+  return copy;
 }
 
 /** A pass as the what-if prices it, where nothing is known of the gap before it. */
 export function repriced(usage: Usage, { asModel, ttl }: WhatIf): Usage {
-  const priced = asModel ? { ...usage, model: asModel.id, at: Infinity } : usage;
+  const priced = asModel ? Object.assign(copyOf(usage), { model: asModel.id, at: Infinity }) : usage;
   return ttl && usage[ttl === '5m' ? 'write1h' : 'write5m'] > 0 ? rebilled(priced, ttl, usage.read) : priced;
 }
 

@@ -6,7 +6,7 @@ import type { Measured } from '../context/measure.ts';
 import { withInput } from '../context/prefixes.ts';
 import type { Ttl } from '../cost/arithmetic.ts';
 import { SUMMARY, summaryInputCost } from '../cost/summary.ts';
-import { cachedTokens, contextTokens, ttlOf, usdPerToken, type Usage } from '../cost/usage.ts';
+import { cachedTokens, contextTokens, copyOf, ttlOf, usdPerToken, type Usage } from '../cost/usage.ts';
 import type { Compaction } from '../engine/conversation.ts';
 import { rebilled, type Baseline } from './baseline.ts';
 import { vanishedTokens } from './simulate.ts';
@@ -45,7 +45,10 @@ export interface CompactionRun {
 /** The recorded request, with this many tokens in all and so many of them read. */
 function resized(usage: Usage, size: number, read: number, ttl: Ttl): Usage {
   const input = Math.min(usage.input, size);
-  const whole = { ...usage, input, read: size - input, write5m: 0, write1h: 0 };
+  const whole = copyOf(usage);
+  whole.input = input;
+  whole.read = size - input;
+  whole.write5m = whole.write1h = 0;
   return rebilled(whole, ttlOf(usage) ?? ttl, Math.max(0, Math.min(read, size - input)));
 }
 

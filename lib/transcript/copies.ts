@@ -13,7 +13,7 @@ function keyOf(block: Block, at: number): string {
       ? `${block.callId} ${block.sha256}`
       : block.kind === 'attachment'
         ? block.type
-        : 'id' in block
+        : block.kind === 'call' || block.kind === 'thinking'
           ? block.id
           : '';
   return `${at} ${block.kind} ${block.bytes} ${mark}`;

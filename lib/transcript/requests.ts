@@ -65,11 +65,25 @@ export class Requests {
     if (request) {
       if (isLatest) namesakes.promptTokens ||= tokens;
       if (outputOf(passes) >= outputOf(request)) {
-        for (const pass of [passes.usage, ...passes.extras]) pass.at = request.usage.at;
-        Object.assign(request, passes);
+        passes.usage.at = request.usage.at;
+        for (const pass of passes.extras) pass.at = request.usage.at;
+        request.usage = passes.usage;
+        request.extras = passes.extras;
+        request.billedRefusals = passes.billedRefusals;
       }
     } else {
-      request = { key: '', responseKey: ids, requestId: stringOf(record.requestId), subagent, ...passes };
+      request = {
+        key: '',
+        witnesses: undefined,
+        responseKey: ids,
+        requestId: stringOf(record.requestId),
+        subagent,
+        usage: passes.usage,
+        extras: passes.extras,
+        billedRefusals: passes.billedRefusals,
+        changes: undefined,
+        diagnosis: undefined,
+      };
       const earlier = namesakes && (namesakes.earlier ?? new Map<number, Request>());
       earlier?.set(namesakes!.promptTokens, namesakes!.latest);
       this.byIds.set(ids, { latest: request, promptTokens: tokens, earlier });
