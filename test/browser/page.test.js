@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { chores, listings, playAided, task } from '../savings/support.js';
 import { FIXTURES, scratch } from '../support/cli.js';
 import { playOnMock, toJsonl } from '../support/play.js';
 import { bash, edit, filler, stepsOf } from '../support/scripts.js';
@@ -228,4 +229,16 @@ test('an empty period says so, and draws nothing', async () => {
   const { page, text } = await open(['replay', session, '--until', '2020-01-01']);
   expect(text).toMatch(/No billed requests[^]*2020-01-0/);
   expect(await page.locator('svg, table, .bars').count()).toBe(0);
+});
+
+test('savings fits a desk, a phone and paper, and its title stays text', async () => {
+  const steps = [...task(listings('a', 10)), ...task(chores(8)), ...task(chores(30), { before: 'plugin' })];
+  const { records } = await playAided({ title: hostile('title'), steps });
+  const path = join(home.root, 'folded.jsonl');
+  writeFileSync(path, toJsonl(records));
+  for (const where of [{}, PHONE, PAPER]) {
+    const { text } = await open(['savings', path], where);
+    expect(text).toMatch(/so it saved \$0\.\d\d/);
+    expect(text).toContain(hostile('title'));
+  }
 });

@@ -17,10 +17,18 @@ function withOwnIds(body) {
 }
 
 /** A step's `way` holds from there on: `filter`, `plain` (no proxy) or `off` (the off switch). */
-async function playMixed(script, { stripsThinking = 'recorded', requestIds = true, ...options } = {}) {
+async function playMixed(
+  script,
+  { stripsThinking = 'recorded', requestIds = true, isChecked = true, ...options } = {},
+) {
   const filter = createFilter(options);
   const api = createApi({ now: filter.clock.now, reply: replyFor(script) });
-  const deliver = (body, headers) => sendTo(api)(withOwnIds(body), headers);
+  // The API does not check the signatures of older accounts, as it checks none on Opus 5.
+  const deliver = async (body, headers) => {
+    const sent = { ...withOwnIds(body), ...(!isChecked && { model: 'claude-opus-5' }) };
+    const { message, requestId } = await sendTo(api)(sent, headers);
+    return { message: { ...message, model: body.model }, requestId };
+  };
   let way = 'filter';
   const send = async (body, headers) => {
     const next = script.steps[headers['x-play-step']].way ?? way;
@@ -217,6 +225,22 @@ describe('savings', () => {
       expect(Math.abs(report.netUsd - savedUsd)).toBeLessThan(0.001);
     },
   );
+
+  test('counts no thinking where the API let it pass', async () => {
+    const steps = [
+      ...FILTERED,
+      work({ thinking: THINKING }),
+      { text: 'Done.' },
+      work({ way: 'plain' }),
+      work(),
+    ];
+    const { home, lastSent } = await playMixed(
+      { model: BINDING, steps },
+      { allowBound: true, isChecked: false },
+    );
+    expect(thinkingIn(lastSent)).toHaveLength(1);
+    expect(home.json(['savings'])).toMatchObject({ results: 2, thinkingUsd: 0 });
+  });
 
   test('takes off what the model recovered', async () => {
     const recover = { calls: [bash('winnow recover latest 0123456789', filler('a', 9000))] };

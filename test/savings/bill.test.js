@@ -136,6 +136,20 @@ describe("the client's own summary", () => {
     expectWithin(0.01, summariesUsd, summaryUsd(sizeOf(requests[full - 1]) + 20 * newTokens));
   });
 
+  test('would not have come in a session that had shown a wider window', async () => {
+    const steps = [...task(listings('a', 30)), ...task(chores(8)), ...task(chores(10), { before: FOLD })];
+    const { report, differenceUsd } = await checked({ steps });
+    expectWithin(0.01, report.savedUsd, differenceUsd);
+  });
+
+  test('is not saved by a prune that only put it off', async () => {
+    const steps = [...START, ...task(listings('b', 23), { before: PRUNE }), ...task(chores(5), { compact })];
+    const { home, records } = await playAided({ steps });
+    records.findLast(({ compactMetadata }) => compactMetadata).compactMetadata.trigger = 'auto';
+    home.write(records);
+    expect(Math.abs(routeIn(home.json(['savings']), 'prune').summariesUsd)).toBeLessThan(0.1);
+  });
+
   test('ends what a fold saves', async () => {
     const folded = [...START, ...task(chores(30), { before: FOLD })];
     const saved = async (later) =>
