@@ -41,7 +41,7 @@ const ROUTE_WORDS: Record<Route, { name: string; noun: string; meaning: string }
   fold: {
     name: 'Fold by hand',
     noun: 'fold',
-    meaning: 'The same in a copy of a session, which was then resumed.',
+    meaning: 'Replaces the old part with a short log in a copy of a session, which was then resumed.',
   },
   prune: {
     name: 'Prune',
@@ -84,7 +84,7 @@ function routeSection(savings: Savings): Section {
           cell: ({ route }) => ({ text: ROUTE_WORDS[route].name, note: ROUTE_WORDS[route].meaning }),
           kind: 'text',
         },
-        { head: 'Acted on', cell: ({ route, count }) => counted(count, ROUTE_WORDS[route].noun) },
+        { head: 'Count', cell: ({ route, count }) => counted(count, ROUTE_WORDS[route].noun) },
         { head: 'Smaller\nrequests', cell: ({ requestsUsd }) => signed(requestsUsd) },
         { head: 'Summaries\navoided', cell: ({ summariesUsd }) => signed(summariesUsd) },
         { head: 'Fetched\nagain', cell: ({ refetchUsd }) => signed(-refetchUsd) },

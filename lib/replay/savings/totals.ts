@@ -1,7 +1,6 @@
 // A tally's savings beside its bill: in all, and by route, session and day.
 
 import { share, sumOf } from '../../base/lists.ts';
-import type { FilterActions } from '../../ledger/actions.ts';
 import { Bill } from '../bill.ts';
 import { addAmounts, noAmounts } from '../rows.ts';
 import type { Tally } from '../tally.ts';
@@ -61,7 +60,13 @@ function outcomeOf(billUsd: number, { routes }: Saved): Outcome {
 const countsOf = ({ routes }: Saved): Counts =>
   Object.fromEntries(ROUTES.map((route) => [route, routes[route]?.count ?? 0])) as Counts;
 
-export function totalSavings(tally: Tally, actions: FilterActions): Savings {
+/** The ledger's lines: the first about each action, and those that could not be read. */
+interface LedgerLines {
+  all: readonly { line: number }[];
+  damagedLines: number[];
+}
+
+export function totalSavings(tally: Tally, actions: LedgerLines): Savings {
   const sessions = [...tally.sessions.values()].filter(({ amounts }) => amounts.usd + amounts.requests > 0);
   const [total, bill] = [noAmounts(), new Bill()];
   for (const session of sessions) {
