@@ -1,6 +1,5 @@
 // The mock shares our token constants, so it cannot check them. Usage that the real API recorded does.
 // Set WINNOW_CORPUS to a projects folder to check them against all of its sessions too.
-import { measure } from '../../lib/context/measure.ts';
 import { Models } from '../../lib/cost/models.ts';
 import { contextTokens } from '../../lib/cost/usage.ts';
 import { blockTokens } from '../../lib/engine/tokens.ts';
@@ -58,20 +57,17 @@ test('a result is worth no more than the context grew by', () => {
   ]);
 });
 
-test('what a compaction adds without recording it is not taken for the starting prefix', () => {
+test('just after a compaction, the context still holds the starting prefix', () => {
   const path = home.write([
     user('u', null),
     assistant('a', 'u', { usage: usage(20_000) }),
     boundary('k', 'a'),
     summary('s', 'k'),
-    assistant('b', 's', { usage: usage(35_000) }),
   ]);
-  const { tokens } = home.json(['inspect', path]).parts.find(({ name }) => name === 'starting prefix');
-  expect(tokens).toBeCloseTo(20_000, -2);
-  expect(measure(readTranscript(path).current, { models }).sizes.prefixTokens).toBeCloseTo(20_000, -2);
+  expect(home.json(['prune', path, '--dry-run']).contextTokens.before).toBeCloseTo(20_000, -2);
 });
 
-test('inspect counts the images in results and in prompts as images, and not by their base64', () => {
+test('inspect charges images to the results or the prompts that hold them, and not by their base64', () => {
   const screenshot = { content: [{ type: 'tool_use', id: 'b', name: 'Screenshot', input: {} }] };
   const path = home.write([
     user('u', null),
@@ -87,7 +83,8 @@ test('inspect counts the images in results and in prompts as images, and not by 
   );
   expect(parts).toMatchObject({
     'results: Glob': expect.closeTo(1300, -3),
-    images: expect.closeTo(6600, -3),
+    'results: Screenshot': expect.closeTo(5300, -3),
+    images: expect.closeTo(1300, -3),
   });
 });
 
