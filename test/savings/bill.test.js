@@ -94,9 +94,14 @@ test('a prune and then a fold share what they saved together', async () => {
 
 test('undoing a fold costs what had to be cached again', async () => {
   const steps = [...START, ...task(chores(25), { before: FOLD }), ...task(chores(3), { before: 'unfold' })];
-  const { report, differenceUsd } = await checked({ steps });
+  const { home, records, report, differenceUsd } = await checked({ steps });
   expectWithin(0.01, report.savedUsd, differenceUsd);
-  expect(routeIn(report, 'fold').count).toBe(1);
+  // The unfolded fork no longer shows the fold, so it must not claim those requests by being found first.
+  home.write(records, '0.jsonl');
+  expect(routeIn(home.json(['savings']), 'fold')).toMatchObject({
+    count: 1,
+    savedUsd: expect.closeTo(report.savedUsd, 9),
+  });
 });
 
 describe("the client's own summary", () => {
