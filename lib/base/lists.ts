@@ -7,7 +7,11 @@ export function sumOf<T>(items: Iterable<T>, value: (item: T) => number): number
 }
 
 /** The map's value for the key, made on first use. */
-export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+export function ensure<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;

@@ -1,5 +1,6 @@
 // The log's history: which entries get room, and the text that results.
 
+import { ensure } from '../base/lists.ts';
 import type { Call } from '../engine/conversation.ts';
 import { newestBefore, type Chronicle, type Entry, type Quoted } from './chronicle.ts';
 import { bytesIn } from './quoting.ts';
@@ -25,7 +26,13 @@ interface Piece {
   text: string;
   /** How many entries it stands for. */
   entries: number;
+  bytes: number;
 }
+
+const pieceOf = (text: string, entries = 1): Piece => ({ text, entries, bytes: bytesIn(text) });
+
+/** By last entry. A replay folds one timeline many times, and each log has most of the lines of the one before. */
+const details = new WeakMap<Chronicle, Map<number, Piece | undefined>>();
 
 /**
  * Chooses, from the newest entry backwards, what the history shows. Every piece is charged for one line about a
@@ -92,8 +99,9 @@ export class History {
   }
 
   private put(at: number, text: string): number {
-    this.pieces.set(at, { text, entries: 1 });
-    return bytesIn(text);
+    const piece = pieceOf(text);
+    this.pieces.set(at, piece);
+    return piece.bytes;
   }
 
   private addLengthy(budgetBytes: number): number {
@@ -120,12 +128,13 @@ export class History {
   }
 
   private addDetail(budgetBytes: number): number {
+    const known = ensure(details, this.chronicle, () => new Map<number, Piece | undefined>());
     let used = 0;
     while (this.detailedFrom > 0) {
       const at = this.detailedFrom - 1;
-      const piece = this.pieces.has(at) ? undefined : this.detailEndingAt(at);
+      const piece = this.pieces.has(at) ? undefined : ensure(known, at, () => this.detailEndingAt(at));
       // An entry that has its place has paid for a gap that is now closed. One that has none may leave a gap.
-      const cost = piece ? bytesIn(piece.text) : this.pieces.has(at) ? -GAP_BYTES : GAP_BYTES;
+      const cost = piece ? piece.bytes : this.pieces.has(at) ? -GAP_BYTES : GAP_BYTES;
       if (used + cost > budgetBytes - GAP_BYTES) break;
       used += cost;
       this.detailedFrom -= piece?.entries ?? 1;
@@ -137,8 +146,8 @@ export class History {
   private detailEndingAt(at: number): Piece | undefined {
     const { entries } = this.chronicle;
     const entry = entries[at]!;
-    if (entry.kind === 'remark') return { text: quotationOf(entry).within(REMARK_BYTES), entries: 1 };
-    if (entry.kind === 'interruption') return { text: wording.noteLine(entry), entries: 1 };
+    if (entry.kind === 'remark') return pieceOf(quotationOf(entry).within(REMARK_BYTES));
+    if (entry.kind === 'interruption') return pieceOf(wording.noteLine(entry));
     if (entry.kind !== 'call') return undefined;
     const outcome = wording.outcomeOf(entry.output);
     const run: Call[] = [entry.block];
@@ -152,6 +161,6 @@ export class History {
         break;
       run.unshift(before.block);
     }
-    return { text: wording.callLine(run, outcome), entries: run.length };
+    return pieceOf(wording.callLine(run, outcome), run.length);
   }
 }

@@ -18,9 +18,12 @@ export const defused = (text: string): string =>
     return !RESERVED.test(seen) ? bracket : seen.startsWith('<') ? '&lt;' : '&#91;';
   });
 
+/** Any blank but a single space, which is as it should be. */
+const BREAKS = /[\s\p{Cc}]{2,}|(?! )[\s\p{Cc}]/gu;
+
 /** For text that stands outside a quotation, on a line of the log's own. */
 export const inLine = (text: string, maxChars = 300): string =>
-  defused(clipped(text, maxChars).replace(/[\s\p{Cc}]+/gu, ' '));
+  defused(clipped(text, maxChars).replace(BREAKS, ' '));
 
 export const attribute = (name: string, value: string): string =>
   value ? ` ${name}="${inLine(value.replaceAll('"', "'").replace(/[<>]/g, ''), 160)}"` : '';

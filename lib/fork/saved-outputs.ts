@@ -13,8 +13,8 @@ import type { Alterations, LineChange } from './changes.ts';
 import type { Resumable } from './session.ts';
 
 const FOLDER = 'tool-results';
-/** In a line of JSON: the session, and the file's name. */
-const MENTION = /([\w-]{1,128})[\\/]+tool-results(?:\\?\/|\\\\)(\w(?:[\w.-]*\w)?)/g;
+/** In a line of JSON: the session, and the file's name. It looks back for the session, so as not to try every word. */
+const MENTION = /tool-results(?<=([\w-]{1,128})[\\/]+tool-results)(?:\\?\/|\\\\)(\w(?:[\w.-]*\w)?)/g;
 /** In a result: the words, then the path up to the file's name. */
 const NOTICE = /(saved to:? )[^\n]*?[\\/]tool-results[\\/](\w(?:[\w.-]*\w)?)/g;
 

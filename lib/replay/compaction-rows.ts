@@ -84,9 +84,9 @@ function addRemoved({ measured }: BilledTimeline, rows: Rows, id: string, { rest
   }
 }
 
-function wordsIn(log: string | undefined): Set<number> {
+function wordsIn(log: string | undefined): Int32Array {
   const words = new Words();
-  return new Set(words.of(words.scan([log ?? ''])));
+  return words.of(words.scan([log ?? '']));
 }
 
 function addNeeds(
@@ -100,7 +100,7 @@ function addNeeds(
   const { holders, uses } = reuses;
   const fetched = new Set<Holder>();
   let next = 0;
-  let inLog: Set<number> | undefined;
+  let inLog: Int32Array | undefined;
   for (let at = 0; at < uses.length; at += 3) {
     const turn = uses[at]!;
     for (; (run.restarts[next]?.turn ?? Infinity) <= turn; next++) {
@@ -112,7 +112,7 @@ function addNeeds(
     const row = rows[turn];
     if (!restart || restart.recorded || !row || !hasLeft(holder, restart)) continue;
     const word = uses[at + 1]!;
-    if ((inLog ??= wordsIn(restart.log)).has(word)) continue;
+    if ((inLog ??= wordsIn(restart.log)).includes(word)) continue;
 
     const { block } = holder;
     const rule = KIND_NAMES[block.kind];
