@@ -38,7 +38,7 @@ export const FILTER: CutEntry = {
   id: 'filter',
   label: 'A proxy cuts listings, test output',
   description:
-    'A local proxy lets the model see listings, searches and passing test runs once, and then replaces them with pointers, which the model can follow to get them back.',
+    'A local proxy lets the model see listings, searches and passing test runs once, and then replaces each with a pointer: a one-line note that says how to get it back.',
   advice: {
     action: 'Work through the filter',
     how: 'A local proxy cuts listings and test output once the model has seen them.',
@@ -49,8 +49,9 @@ export const FILTER: CutEntry = {
 
 export const AUTO: CutEntry = {
   id: 'auto',
-  label: 'A proxy also cuts old tool results',
-  description: 'The proxy also cuts other low-risk results, and old results when that pays.',
+  label: 'A proxy cuts most old tool results',
+  description:
+    'The same proxy as filter. It also cuts other low-risk results, and old results when that pays.',
   advice: {
     action: "Work through winnow's proxy",
     how: 'It cuts tool results that are spent or old, when that pays.',
@@ -61,9 +62,9 @@ export const AUTO: CutEntry = {
 
 export const DEFAULT_PRUNE: CutEntry = {
   id: 'prune-CB',
-  label: 'Also cut stale reads and listings',
+  label: 'prune-C, and stale reads, listings',
   description:
-    'The default prune. It also cuts reads of files that were read again, and the output of commands that only looked.',
+    'What winnow prune does unless told otherwise. It cuts what prune-C cuts, reads of files that were read again, and the output of read-only commands.',
   advice: {
     action: 'Prune before you resume',
     how: 'After a break, it cuts listings, test output and stale reads.',
@@ -79,7 +80,7 @@ export const CUT_POLICIES: readonly CutEntry[] = [
   FILTER,
   {
     id: 'prune-C',
-    label: 'On resume, cut file lists, tests',
+    label: 'On resume: cut test logs, repeats',
     description:
       'Before you resume a session, a prune copies it with file lists, duplicate results and passing test runs replaced by pointers.',
     advice: {
@@ -92,8 +93,8 @@ export const CUT_POLICIES: readonly CutEntry[] = [
   DEFAULT_PRUNE,
   {
     id: 'prune-CBA',
-    label: 'Also cut reads of edited files',
-    description: 'A prune that also cuts reads of files that were edited afterwards.',
+    label: 'prune-CB, and reads before an edit',
+    description: 'It cuts what prune-CB cuts, and reads of files that were edited afterwards.',
     advice: {
       action: 'Prune before you resume',
       how: 'After a break, it cuts listings, test output and outdated reads.',
@@ -114,7 +115,7 @@ export const CUT_POLICIES: readonly CutEntry[] = [
   },
   {
     id: 'prune-auto',
-    label: 'On resume, cut most old results',
+    label: 'On resume: cut most old results',
     description: 'A prune that cuts almost any result that is more than five requests old.',
     advice: { action: 'Prune before you resume', how: 'After a break, it cuts almost any old tool result.' },
     policy: autoAtPrompts(AUTO_SELECTION),
@@ -125,7 +126,7 @@ export const CUT_POLICIES: readonly CutEntry[] = [
     id: 'mask-10',
     label: 'Published: cut after 10 requests',
     description:
-      'A published method, for comparison only: on every request, it cuts each result older than ten requests.',
+      'A published method, for comparison only: on every request, it cuts each result older than ten requests. That breaks the cache each time, so it usually loses money.',
     policy: masking,
     runWith: {},
   },
@@ -143,10 +144,10 @@ export const FOLD: CompactionEntry = {
   id: 'fold',
   label: 'A plugin swaps old turns for a log',
   description:
-    "At your prompts, when that pays, winnow's plugin folds the session: old turns leave the context, a short log takes their place, and the model can search what left. To fold by hand, run winnow fold latest.",
+    "Whenever it would pay, winnow's plugin replaces all but the newest turns with a short log of your words and of what was done. No model writes the log, and the model can search all that was removed. It also answers /compact.",
   advice: {
-    action: 'Let winnow fold old turns',
-    how: 'A short log takes their place, and the model can search what left.',
+    action: "Install winnow's plugin",
+    how: 'Whenever that pays, it swaps old turns for a short log that quotes you.',
   },
   compaction: folding('pays'),
   runWith: { plugin: '' },
@@ -158,7 +159,7 @@ const clientSummary = (thousands: number): CompactionEntry => ({
   description: `Claude Code replaces the conversation with a model's summary, as /compact does, shortly before it reaches ${thousands}k tokens.`,
   advice: {
     action: 'Compact sooner',
-    how: `Claude Code summarises before ${thousands}k tokens.`,
+    how: `Claude Code then summarises before ${thousands}k tokens.`,
   },
   isHarmUpperBound: true,
   compaction: summarising(1000 * thousands),
@@ -169,11 +170,11 @@ export const COMPACTION_POLICIES: readonly CompactionEntry[] = [
   FOLD,
   {
     id: 'fold-cold',
-    label: 'The same, only after a long break',
+    label: 'The plugin, after long breaks only',
     description: 'The plugin folds only after a break, when the cache has expired anyway.',
     advice: {
       action: 'Fold after long breaks',
-      how: 'A short log replaces old turns, and the model can search what left.',
+      how: 'A plugin then swaps old turns for a short log that quotes you.',
     },
     compaction: folding('cold'),
     runWith: { plugin: '--fold cold' },

@@ -21,16 +21,16 @@ export type SpendKind = ContextKind | 'output' | 'misses' | 'abandoned branches'
 export const placeOf = (kind: ContextKind): number => CONTEXT_KINDS.indexOf(kind);
 
 export const KIND_DESCRIPTIONS: Record<SpendKind, string> = {
-  'starting prefix': "The client's system prompt, its tools and your CLAUDE.md, sent with every request.",
+  'starting prefix': "Claude Code's system prompt, its tools and your CLAUDE.md, sent with every request.",
   listings: 'The lists of skills, agents and MCP tools that the model may choose from.',
   results: 'What tools returned, sent again with every later request.',
   'tool inputs': 'The commands, edits and files that the model wrote, sent again with every later request.',
   thinking: "The model's earlier reasoning, sent again with later requests.",
   text: "Your prompts, the model's replies, summaries and the skills that were invoked.",
-  reminders: 'What the client adds by itself: task lists, changed files, diagnostics and hook output.',
+  reminders: 'What Claude Code adds by itself: task lists, changed files, diagnostics and hook output.',
   images: 'The images and documents in your prompts.',
   output: 'What the model wrote, thinking included, at the price of output.',
-  misses: 'Writing context to the cache again, over what reading it would have cost.',
+  misses: 'The extra cost of writing the conversation to the cache again, once it could not be read.',
   'abandoned branches': 'The input of requests that were later rewound or retried.',
   'server tools': 'Web searches, and the input of advisors and other passes that the API ran itself.',
   unexplained: 'Input that was billed, but that the transcript does not show.',

@@ -9,7 +9,7 @@ import { bars, note, section, type Block, type Reading, type Section } from './d
 import { clipped, counted, percent, short, usd } from './format.ts';
 
 export const KIND_NAMES: Record<SpendKind, string> = {
-  'starting prefix': 'System prompt, tools and CLAUDE.md',
+  'starting prefix': 'System prompt, built-in tools, CLAUDE.md',
   listings: 'Lists of skills, agents and MCP tools',
   results: 'Tool results',
   'tool inputs': 'Earlier commands and edits',
@@ -46,7 +46,7 @@ export function billBars(slices: readonly Slice[], billUsd: number, most = MOST_
   const shown = slices.filter(isShown);
   if (shown.length > most) {
     const rest = shown.splice(most - 1);
-    shown.push({ name: `${rest.length} smaller items`, usd: sumOf(rest, (slice) => slice.usd) });
+    shown.push({ name: `${rest.length} others together`, usd: sumOf(rest, (slice) => slice.usd) });
   }
   const shareText = (part: number): string => (part < 0.005 ? '<1%' : percent(part, 0));
   return bars(
@@ -62,7 +62,7 @@ export function billBars(slices: readonly Slice[], billUsd: number, most = MOST_
 /** A kind's name, with the tool or the cause that most of it came from. */
 function kindName(kind: SpendKind, kindUsd: number, { resultsByTool, missCauses }: Breakdown): string {
   const from = (name: string, partUsd: number): string =>
-    `${KIND_NAMES[kind]} (${percent(share(partUsd, kindUsd), 0)} from ${name})`;
+    `${KIND_NAMES[kind]} (${percent(share(partUsd, kindUsd), 0)} of it: ${name})`;
   const [tool, miss] = [resultsByTool[0], missCauses[0]];
   if (kind === 'results' && tool) return from(clipped(tool.tool, 16), tool.usd);
   if (kind === 'misses' && miss && miss.cause !== 'unknown') return from(causeName(miss.cause), miss.usd);
@@ -71,7 +71,7 @@ function kindName(kind: SpendKind, kindUsd: number, { resultsByTool, missCauses 
 
 export const kindSlices = (breakdown: Breakdown, isExplained: boolean): Slice[] =>
   breakdown.spendByKind.map(({ kind, usd: value, description }) => ({
-    name: isExplained ? KIND_NAMES[kind] : kindName(kind, value, breakdown),
+    name: kindName(kind, value, breakdown),
     usd: value,
     note: isExplained ? description : undefined,
   }));

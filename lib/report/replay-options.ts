@@ -53,7 +53,7 @@ function optionsIn({ policies, cacheTtl, verdict }: Advised, isFull: boolean): O
   const ofHiding = steps
     .filter(({ id }) => id === HIDE_UNUSED)
     .map((step) => ({ ...step, label: 'Settings hide unused skills, tools' }));
-  return [...ofPolicies, ...ofTtls, ...ofHiding];
+  return [...ofPolicies, ...ofTtls, ...ofHiding].sort((a, b) => b.netAfterRefetchUsd - a.netAfterRefetchUsd);
 }
 
 function riskCell({ touchedShare, isHarmUpperBound }: Option, longest: number): string | Cell {
@@ -84,7 +84,7 @@ export function optionsSection(report: Advised, isFull: boolean): Section {
         },
         { head: 'Saves', cell: (row) => money(row.netAfterRefetchUsd) },
         {
-          head: 'Share',
+          head: 'Of bill',
           cell: ({ netAfterRefetchShare: part }) => ({
             text: percent(part),
             sign: part,
@@ -96,7 +96,7 @@ export function optionsSection(report: Advised, isFull: boolean): Section {
       options,
     ),
     note(
-      'Savings are after paying to rewrite the cache and to fetch things back. Risk is the share of requests that used something that the option had removed.',
+      'Savings are after paying to rewrite the cache and to look things up again. Risk is the share of requests that used removed text; answers were not graded.',
     ),
     marks.length > 0 && note(`Not advised: ${marks.join('; ')}.`),
   );

@@ -21,7 +21,7 @@ export const costliestTable = ({ costlySessions }: Comparison, count: number): B
       },
       { head: 'Cost', cell: ({ totalUsd }) => usd(totalUsd) },
       { head: 'Requests', cell: ({ requests }) => whole(requests) },
-      { head: 'Tokens in each', cell: ({ why }) => (why.turns > 0 ? short(why.meanContextTokens) : '-') },
+      { head: 'Mean context', cell: ({ why }) => (why.turns > 0 ? short(why.meanContextTokens) : '-') },
     ],
     costlySessions.slice(0, count),
   );

@@ -31,6 +31,11 @@ export interface ReplayView {
 const SCREEN = { lines: 50, columns: 80 };
 const MOST_PROJECTS = 5;
 
+function periodOf({ spendByDay }: ReplayReport): string {
+  const days = spendByDay.flatMap(({ day }) => day?.slice(0, 10) ?? []).sort();
+  return days.length === 0 ? '' : `${[...new Set([days[0], days.at(-1)])].join(' to ')}. `;
+}
+
 function opening(report: ReplayReport, { whatIfs }: ReplayView, isFull: boolean): Omit<Report, 'sections'> {
   const { sessions, requests, billUsd, unpriced, unreadable } = report;
   const fitted = (words: string, length: number): string => (isFull ? words : clipped(words, length));
@@ -46,7 +51,7 @@ function opening(report: ReplayReport, { whatIfs }: ReplayView, isFull: boolean)
   return {
     title: `${counted(sessions, 'session')}, ${counted(requests, 'request')}${billUsd > 0 ? `: ${usd(billUsd)} at API list prices` : ''}`,
     intro: present([
-      billUsd > 0 && note('A subscription pays this in quota. Savings are a simulation on these sessions.'),
+      billUsd > 0 && note(`${periodOf(report)}Savings are a simulation. Subscribers pay in quota.`),
       whatIfs.length > 0 && text(fitted(`Replayed ${whatIfs.join(', ')}.`, 80)),
       omissions.length > 0 && warning(omissions.join(' ')),
     ]),
@@ -88,7 +93,7 @@ function briefIn(layout: Layout, report: ReplayReport, view: ReplayView): Report
   const options = optionsSection(report, false);
   if (layout.hasHints) {
     const whatIf = tryAsModel ? `, or --as-model ${tryAsModel} for today's model` : '';
-    options.blocks.push(note(`For more: --all, --html FILE${whatIf}.`));
+    options.blocks.push(note(`More: add --all, --html FILE${whatIf}.`));
   }
   const spent = bill.briefKindSection(report, billUsd, layout.kinds);
   if (layout.sessions > 0) spent.blocks.push(costliestTable(report, layout.sessions));

@@ -3,7 +3,7 @@
 import { sumOf } from '../base/lists.ts';
 import { advised, aimOf, WORTHWHILE_SHARE, type Choice } from '../replay/advice.ts';
 import { command, note, section, text, type Section } from './document.ts';
-import { counted, percent, usd } from './format.ts';
+import { counted, percent, usd, whole } from './format.ts';
 
 export interface Step {
   id: string;
@@ -35,15 +35,16 @@ function policyWording({ entry, row }: Of<'policy'>): Wording {
   const { filter, prune, plugin, setting } = entry.runWith;
   const { touchedShare, thinkingUsd, netAfterRefetchUsd } = row;
   const risk = entry.isHarmUpperBound
-    ? `Risk: at most ${percent(touchedShare)} of requests need dropped text; we cannot know what a summary keeps.`
-    : `Risk: in ${percent(touchedShare)} of requests the model must fetch removed text back.`;
+    ? `Risk: up to ${percent(touchedShare)} of requests used text that a summary may lose.`
+    : `Risk: ${percent(touchedShare)} of requests used text that it removes, which the model has to look up.`;
   const part = thinkingUsd >= netAfterRefetchUsd ? 'All' : usd(thinkingUsd);
   return {
     title: entry.advice!.action,
     detail: words(
       entry.advice!.how,
       risk,
-      thinkingUsd >= netAfterRefetchUsd / 100 && `${part} of the saving is from dropping earlier thinking.`,
+      thinkingUsd >= netAfterRefetchUsd / 100 &&
+        `${part} of the saving is earlier thinking, whose loss is not measured.`,
       setting && IN_SETTINGS,
     ),
     commands: [
@@ -79,7 +80,7 @@ function hideWording({ projects }: Of<'hide'>, replayAgain: string | undefined):
         : ['For the settings, run this again with:', '--unused'];
   return {
     title: 'Hide unused skills and tools',
-    detail: `${counted(count, 'entry', 'entries')} in ${counted(projects.length, 'project')} went unused. Risk: the model can no longer use them there. ${where}`,
+    detail: `${whole(count)} went unused in ${counted(projects.length, 'project')}. Risk: the model can no longer use them there. ${where}`,
     commands: [line],
   };
 }
@@ -136,7 +137,7 @@ export function adviceSection(verdict: Verdict): Section {
     {
       kind: 'steps',
       steps: steps.map((step) => ({
-        title: `${step.title} (${step.id})`,
+        title: `${step.insteadOf ? 'Or: ' : ''}${step.title} (${step.id})`,
         figure: savingText(step),
         blocks: [text(step.detail), ...step.commands.map(command)],
       })),

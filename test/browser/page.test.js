@@ -149,7 +149,7 @@ test('on a phone, a name and its labelled figures are on the screen together', a
         label: cell.ownerDocument.defaultView.getComputedStyle(cell, '::before').content,
       })),
     );
-  expect(cells.slice(2).map(({ label }) => label)).toEqual(['"Saves"', '"Share"', '"Risk"']);
+  expect(cells.slice(2).map(({ label }) => label)).toEqual(['"Saves"', '"Of bill"', '"Risk"']);
   expect(cells.at(-1).top - cells[0].top).toBeLessThan(200);
 });
 
