@@ -1,8 +1,8 @@
 // Bundles the program into dist/. Each command is a bundle of its own, so a run compiles only the code that it needs.
 
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
@@ -34,6 +34,12 @@ const builds = await Promise.all([
     entryPoints: COMMANDS.map((name) => ({ in: `lib/cli/commands/${name}.ts`, out: `command-${name}` })),
   }),
   build({ ...node, entryPoints: { index: 'lib/api/index.ts', worker: 'lib/replay/worker.ts' } }),
+  build({
+    ...node,
+    entryPoints: { 'plugin-files': 'lib/plugin/files.ts', 'plugin-helper': 'lib/plugin/helper/main.ts' },
+  }),
+  // The client reads the mod's source for the calls that it makes, so its names stay as they are.
+  build({ ...shared, entryPoints: { 'hooks/mod': 'lib/plugin/mod/register.ts' }, format: 'esm' }),
 ]);
 
 const headings = COMMANDS.map((name) => {
@@ -48,6 +54,12 @@ builds.push(
   }),
 );
 chmodSync('dist/winnow.cjs', 0o755);
+
+for (const [path, text] of Object.entries(require('./dist/plugin-files.cjs').PLUGIN_FILES)) {
+  mkdirSync(dirname(`dist/${path}`), { recursive: true });
+  writeFileSync(`dist/${path}`, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+}
+rmSync('dist/plugin-files.cjs');
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));

@@ -17,6 +17,7 @@ const LAYERS = [
   ['lib/fork', 'lib/proxy', 'lib/recall', 'lib/replay'],
   ['lib/report'],
   ['lib/api'],
+  ['lib/plugin'],
   ['lib/cli'],
 ];
 const zones = LAYERS.flatMap((row, index) =>

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { API_KEY, CLIENT } from './harness.js';
 
 const POLL_MS = 25;
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 
 /** Resolves to the first truthy value of `probe`. `describe` says what was there instead. */
 export async function until(probe, describe = () => '') {

@@ -1,0 +1,104 @@
+// Answers the client's compactions with a fold. When that cannot be done, one that the client wanted goes on as its
+// summary, and one that we brought on is skipped.
+
+import { messageOf } from '../../base/errors.ts';
+import { plain, short, shortId } from '../../report/format.ts';
+import { UNFOLD_COMMAND } from '../names.ts';
+import type { Fold } from '../protocol.ts';
+import type { Client, Compacted, Compaction, Next, On } from './client.ts';
+import { foldedRows } from './rows.ts';
+import { askHelper } from './run.ts';
+import { restart } from './standing.ts';
+import { loaded } from './state.ts';
+import { dismiss, isBystander, summonedBecause } from './summons.ts';
+import { noteFullFold, wouldThrash } from './thrashing.ts';
+
+/** A full context that a fold would leave nearly as full needs the summary. */
+const MOST_KEPT = 0.8;
+
+const REASONS: Record<string, string> = {
+  manual: 'as you asked',
+  auto: 'as the context was full',
+  plugin: 'as a plugin asked',
+};
+
+/** The main thread's compaction that we brought on, while it is being answered. */
+let summoned: string | undefined;
+
+async function foldOf($: Client, { agentId, messages, trigger }: Compaction): Promise<Fold | null> {
+  const { transcriptPath } = await $.session.info();
+  if (!transcriptPath) throw new Error('the session has no transcript to recover from');
+  const rows = messages.map(({ handle }) => handle ?? '');
+  if (rows.includes('') || messages.some(({ role }) => role !== 'user' && role !== 'assistant'))
+    throw new Error('the conversation has rows of an unknown kind');
+  const requestFollows = trigger === 'auto';
+  const answer = await askHelper($, {
+    ask: 'fold',
+    sessionPath: transcriptPath,
+    agentId,
+    rows,
+    requestFollows,
+  });
+  const fold = answer as Fold | null;
+  // An upgrade can put a newer helper under a mod that is still running.
+  if (fold !== null && !(typeof fold.log === 'string' && Array.isArray(fold.head) && fold.tailFrom >= 0))
+    throw new Error('the answer was of an unknown kind');
+  return fold;
+}
+
+async function announce($: Client, fold: Fold, why: string, agentId: string | undefined): Promise<void> {
+  const id = shortId(await $.session.id());
+  const sizes = `${short(fold.tokensBefore)} tokens to ${short(fold.tokensAfter)}, ${why}`;
+  const undo = `${loaded.inTerminal ? `/${UNFOLD_COMMAND}, or ` : ''}winnow unfold ${id}`;
+  const line = agentId
+    ? `Folded a subagent's ${sizes}. To find what left: winnow search ${id} <text>`
+    : `Folded ${sizes}. To undo: ${undo}`;
+  // The terminal is about to print the tail again, which would push the line off the screen.
+  if (loaded.inTerminal) $.clock.after(50, () => $.ui.log(line));
+  else $.ui.log(line);
+}
+
+async function answer($: Client, event: Compaction, ours: string | undefined): Promise<Compacted> {
+  const { agentId, trigger, messages } = event;
+  const isFull = trigger === 'auto' && !ours;
+  if (isFull && wouldThrash(agentId)) throw new Error('the context is full again just after a fold');
+  const fold = await foldOf($, event);
+  if (isFull && !(fold && fold.tokensAfter <= MOST_KEPT * fold.tokensBefore))
+    throw new Error('a fold would free too little');
+  if (!fold) return { skip: 'winnow has nothing to fold yet. /compact with instructions gives a summary.' };
+  const rows = foldedRows(messages, fold, trigger === 'auto');
+  await announce($, fold, ours ?? REASONS[trigger]!, agentId);
+  if (isFull) noteFullFold(agentId);
+  return { messages: rows, tokensBefore: fold.tokensBefore, tokensAfter: fold.tokensAfter };
+}
+
+function giveUp(
+  $: Client,
+  event: Compaction,
+  next: Next<'session.compact'>,
+  why: string,
+): Promise<Compacted> | Compacted {
+  if (event.agentId === undefined && summoned) return { skip: `winnow did not fold: ${plain(why)}` };
+  $.ui.log(`No fold, so the client writes its summary: ${plain(why)}`);
+  return next(event);
+}
+
+export function answerCompactions(on: On): void {
+  on('session.compact', async ($, event, next) => {
+    const { agentId, trigger, instructions } = event;
+    if (trigger === 'precompute') return { skip: 'a fold needs no head start' };
+    if (agentId === undefined) {
+      summoned = trigger === 'auto' ? summonedBecause() : undefined;
+      await dismiss($);
+      // Also if this fold fails, so that it is not tried at every prompt.
+      restart();
+    } else if (trigger === 'auto' && isBystander(agentId))
+      return { skip: 'only the main conversation is folding' };
+    if (instructions?.trim() || !(trigger in REASONS)) return next(event);
+    try {
+      return await answer($, event, agentId === undefined ? summoned : undefined);
+    } catch (error) {
+      return giveUp($, event, next, messageOf(error));
+    }
+  }).catch(($, event, next) => (next.called ? next(event) : giveUp($, event, next, 'the plugin failed')));
+}

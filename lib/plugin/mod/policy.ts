@@ -1,0 +1,56 @@
+// Puts the `fold` policy's question at a prompt.
+
+import { ALPHA, TTL_MS } from '../../cost/arithmetic.ts';
+import { betaAt, Models, nameOf } from '../../cost/models.ts';
+import { foldReason } from '../../policy/fold-rule.ts';
+import type { Standing } from '../protocol.ts';
+import type { Client } from './client.ts';
+import { askHelper } from './run.ts';
+import { session } from './standing.ts';
+import { loaded } from './state.ts';
+
+const WHY = { cold: 'as the cache was cold', pays: 'as that saves more than it costs' };
+
+const models = new Models();
+
+/** Why a fold is due before this prompt is sent, if it is. */
+export async function whyFold($: Client, prompt: string): Promise<string | undefined> {
+  if (loaded.mode === 'off') return undefined;
+  const [{ context, promptCache }, modelId] = await Promise.all([$.session.usage(), $.session.model()]);
+  // The client has no size to give before the first response, and just after a compaction.
+  const sentTokens = context.tokens;
+  if (!sentTokens) return undefined;
+  const model = models.get(modelId);
+  const promptTokens = new TextEncoder().encode(prompt).length / model.bytesPerToken;
+
+  const reasonGiven = (standing: Standing): keyof typeof WHY | undefined => {
+    const { startTokens, restartTokens = Infinity, replyTokens, replyMs, ttl } = standing;
+    const now = Date.now();
+    const expired = promptCache
+      ? !promptCache.isWarm
+      : now - (session.answeredAt ?? now) + replyMs > TTL_MS[ttl];
+    const situation = {
+      contextTokens: sentTokens + replyTokens + promptTokens,
+      startTokens,
+      restartTokens,
+      cold: expired || nameOf(standing.model) !== nameOf(modelId),
+      prices: { alpha: ALPHA[ttl], beta: betaAt(model.price, now) },
+    };
+    return foldReason(situation, loaded.mode);
+  };
+
+  // After a rewind, or requests made without the plugin, only the transcript can tell.
+  if (session.standing?.sentTokens !== sentTokens) {
+    session.standing = undefined;
+    const blank = { sentTokens, replyTokens: 0, replyMs: 0, model: modelId, ttl: '5m' } as const;
+    // It is read only if a fold would be due in the best case.
+    if (!reasonGiven({ ...blank, startTokens: 0, restartTokens: 0 })) return undefined;
+    const { transcriptPath } = await $.session.info();
+    session.standing = (await askHelper($, { ask: 'standing', sessionPath: transcriptPath }).catch(() => ({
+      ...blank,
+      startTokens: 0,
+    }))) as Standing;
+  }
+  const reason = reasonGiven(session.standing);
+  return reason && WHY[reason];
+}

@@ -1,0 +1,59 @@
+// Keeps the few figures that the policy goes by, so that a prompt never waits for the transcript to be read.
+// They outlive the process in the plugin's store.
+
+import { listOf } from '../../base/json.ts';
+import type { Standing } from '../protocol.ts';
+import type { Client, StepUsage } from './client.ts';
+
+const STORE_KEY = 'sessions';
+const MAX_STORED = 100;
+
+type Stored = [sessionId: string, standing: Standing];
+
+export const session: {
+  /** Missing where some of the session's requests went by unseen. */
+  standing?: Standing;
+  /** Whether no request has been sent yet. */
+  isNew: boolean;
+  /** When a resumed session last had a response. */
+  answeredAt?: number;
+} = { isNew: false };
+
+async function stored($: Client): Promise<Stored[]> {
+  return listOf(await $.store.get(STORE_KEY)) as Stored[];
+}
+
+export async function begin($: Client, isNew: boolean, idleSeconds: number | undefined): Promise<void> {
+  const id = await $.session.id();
+  session.isNew = isNew;
+  session.answeredAt = idleSeconds === undefined ? undefined : Date.now() - 1000 * idleSeconds;
+  session.standing = isNew ? undefined : (await stored($)).find(([other]) => other === id)?.[1];
+}
+
+export async function save($: Client): Promise<void> {
+  if (!session.standing) return;
+  const id = await $.session.id();
+  const others = (await stored($)).filter(([other]) => other !== id);
+  await $.store.set(STORE_KEY, [[id, session.standing], ...others].slice(0, MAX_STORED));
+}
+
+export async function noteResponse($: Client, usage: StepUsage, replyMs: number): Promise<void> {
+  const { standing, isNew } = session;
+  if (!standing && !isNew) return;
+  const sentTokens = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+  session.isNew = false;
+  session.standing = {
+    startTokens: standing?.startTokens ?? sentTokens,
+    restartTokens: standing?.restartTokens ?? sentTokens,
+    sentTokens,
+    replyTokens: usage.output_tokens,
+    replyMs,
+    model: await $.session.model(),
+    ttl: (await $.session.usage()).promptCache?.ttl ?? '5m',
+  };
+}
+
+/** The next request starts a new stretch, which has to grow before the policy folds. */
+export function restart(): void {
+  if (session.standing) session.standing.restartTokens = undefined;
+}
