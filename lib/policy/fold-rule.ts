@@ -27,10 +27,14 @@ export const FOLD_RULE = {
   horizonRequests: 25,
 };
 
+/** What a fold is expected to free. */
+export const freedTokensOf = (sizes: Omit<FoldSituation, 'cold' | 'prices'>): number =>
+  sizes.contextTokens - Math.max(sizes.startTokens + FOLD_RULE.keptTokens, sizes.restartTokens);
+
 /** Why a fold is due, if it is: the cache is `cold`, or it is warm and the fold `pays` all the same. */
 export function foldReason(situation: FoldSituation, mode: FoldMode): 'cold' | 'pays' | undefined {
-  const { contextTokens, startTokens, restartTokens, cold, prices } = situation;
-  const freedTokens = contextTokens - Math.max(startTokens + FOLD_RULE.keptTokens, restartTokens);
+  const { contextTokens, startTokens, cold, prices } = situation;
+  const freedTokens = freedTokensOf(situation);
   if (mode === 'off' || freedTokens < FOLD_RULE.minFreedTokens[cold ? 'cold' : 'warm']) return undefined;
   if (cold) return 'cold';
   const needed = commitFraction(prices, FOLD_RULE.horizonRequests, { depth: startTokens / contextTokens });

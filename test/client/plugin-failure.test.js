@@ -13,6 +13,7 @@ import {
   MANAGED,
   MODES,
   count,
+  SMALL_WINDOW,
   textSent,
 } from './plugin-support.js';
 import { until } from './terminal.js';
@@ -38,7 +39,7 @@ const MISHAPS = {
   'answers nonsense': onFold(`console.log('{"log": 7}')`),
 };
 
-const full = () => reportingContext(380_000, [bash('echo full')]);
+const full = (tokens = 380_000) => reportingContext(tokens, [bash('echo full')]);
 const printThreshold = () => [
   bash('echo "[$CLAUDE_AUTOCOMPACT_PCT_OVERRIDE$CLAUDE_CODE_AUTO_COMPACT_WINDOW]"'),
 ];
@@ -93,9 +94,8 @@ describe.each(MODES)('in %s mode', (mode) => {
   });
 
   test('a context that is full again just after a fold gets the summary', async () => {
-    const session = await project.start(mode, OPTIONS);
-    const fullSoFar = () => ({ content: [bash('echo full')], usage: { input_tokens: 380_000 } });
-    await session.ask('Read the manual', ...project.reading(12), full(), fullSoFar());
+    const session = await project.start(mode, { ...OPTIONS, env: SMALL_WINDOW });
+    await session.ask('Read the manual', ...project.reading(12), full(120_000), full(120_000));
     expect(await foldLines(session)).toHaveLength(1);
     expect([project.summaries(), project.boundaries(session.id())]).toEqual([1, 2]);
   });

@@ -89,9 +89,17 @@ describe.each(MODES)('in %s mode', (mode) => {
     expect(fs.existsSync(join(project.project, 'made'))).toBe(false);
   });
 
-  test("the user's own rule against it holds", async () => {
-    project.writeSettings({ permissions: { deny: ['Bash(winnow search:*)'] } });
-    const session = await foldedSession(mode);
+  const rule = { permissions: { deny: ['Bash(winnow search:*)'] } };
+  const refuse = { type: 'command', command: 'echo denied by my hook >&2; exit 2' };
+  const hook = { hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [refuse] }] } };
+  test.each([
+    ['rule', 'default', rule],
+    ['rule', 'plan', rule],
+    ['hook', 'default', hook],
+    ['hook', 'plan', hook],
+  ])("the user's own %s against it holds, in %s mode", async (_, permissions, settings) => {
+    project.writeSettings(settings);
+    const session = await foldedSession(mode, { args: ['--permission-mode', permissions] });
     await session.ask('What was on the first page?', searchAsLogSays('page0 line7 of'));
     expect(resultOf(project.requests().at(-1))).toMatch(/denied/);
   });

@@ -126,3 +126,17 @@ test.each(LIVE_MODES)('in %s mode, a fold at a prompt leaves a running subagent 
   expect(textSent(project.subagentRequests().at(-1))).toContain('page0 line1');
   expect(project.summaries()).toBe(0);
 });
+
+test("winnow statusline shows in the client's status line", async () => {
+  project.writeSettings({
+    statusLine: { type: 'command', command: 'winnow statusline', refreshInterval: 1 },
+  });
+  const session = await project.start('terminal');
+  await session.ask('Read the manual', ...project.reading(MIDDLING));
+  await session.shows(
+    /\d+k tokens · cache expires in \d min · a fold would free about \d+k and save \$[\d.]+ a request/,
+  );
+  await session.command('/compact');
+  await session.ask('Go on');
+  await session.shows(/\d+k tokens · cache expires in \d min · nothing to fold yet/);
+});

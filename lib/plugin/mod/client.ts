@@ -39,6 +39,8 @@ export interface Client {
     load(target: { id: string }): Promise<{ skip?: string }>;
     usage(): Promise<{ context: { tokens?: number }; promptCache?: { isWarm: boolean; ttl: Ttl } }>;
   };
+  settings: { read(): Promise<{ hooks?: unknown }> };
+  tool: { check(call: { tool: string; input: BashInput }): Promise<Verdict> };
   store: {
     get(key: string): Promise<unknown>;
     set(key: string, value: unknown): Promise<unknown>;
@@ -61,6 +63,9 @@ export interface BashInput {
   run_in_background?: boolean;
 }
 
+export type ToolResult =
+  { result: { stdout: string; stderr: string; interrupted: boolean } } | { deny: string };
+
 export interface Verdict {
   decision: 'allow' | 'ask' | 'deny';
   /** The user's rule or hook that decided, if one did. */
@@ -80,17 +85,16 @@ interface Events {
   'session.start': [{ isInteractive: boolean }, unknown];
   'session.compact': [Compaction, Compacted];
   'classic.SessionStart': [{ source: string; seconds_since_last_response?: number }, unknown];
-  'classic.UserPromptSubmit': [unknown, unknown];
+  'classic.UserPromptSubmit': [{ permission_mode?: string }, unknown];
   'prompt.submit': [
     { text: string; turnId?: string; command?: unknown; origin: { kind: string } },
     { drop?: string },
   ];
   'turn.complete': [{ agentId?: string }, unknown];
   'tool.check': [{ input: BashInput }, Verdict];
-  'tool.run': [
-    BashInput,
-    { result: { stdout: string; stderr: string; interrupted: boolean } } | { deny: string },
-  ];
+  'tool.run': [BashInput, ToolResult];
+  'tool.call': [BashInput, ToolResult];
+  'prompt.attachment': [{ type: string }, unknown];
   'command.run': [unknown, { text?: string }];
   'ui.render': [{ props: { text: string; isExpanded: boolean } }, unknown];
 }

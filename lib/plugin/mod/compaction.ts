@@ -9,7 +9,7 @@ import type { Client, Compacted, Compaction, Next, On } from './client.ts';
 import { foldedRows } from './rows.ts';
 import { askHelper } from './run.ts';
 import { restart } from './standing.ts';
-import { loaded } from './state.ts';
+import { state } from './state.ts';
 import { dismiss, isBystander, summonedBecause } from './summons.ts';
 import { noteFullFold, wouldThrash } from './thrashing.ts';
 
@@ -49,12 +49,12 @@ async function foldOf($: Client, { agentId, messages, trigger }: Compaction): Pr
 async function announce($: Client, fold: Fold, why: string, agentId: string | undefined): Promise<void> {
   const id = shortId(await $.session.id());
   const sizes = `${short(fold.tokensBefore)} tokens to ${short(fold.tokensAfter)}, ${why}`;
-  const undo = `${loaded.inTerminal ? `/${UNFOLD_COMMAND}, or ` : ''}winnow unfold ${id}`;
+  const undo = `${state.inTerminal ? `/${UNFOLD_COMMAND}, or ` : ''}winnow unfold ${id}`;
   const line = agentId
     ? `Folded a subagent's ${sizes}. To find what left: winnow search ${id} <text>`
     : `Folded ${sizes}. To undo: ${undo}`;
   // The terminal is about to print the tail again, which would push the line off the screen.
-  if (loaded.inTerminal) $.clock.after(50, () => $.ui.log(line));
+  if (state.inTerminal) $.clock.after(50, () => $.ui.log(line));
   else $.ui.log(line);
 }
 

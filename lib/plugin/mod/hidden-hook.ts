@@ -2,7 +2,7 @@
 
 import { FOLD_COMMAND, HIDDEN_KEY } from '../names.ts';
 import type { Client } from './client.ts';
-import { loaded } from './state.ts';
+import { state } from './state.ts';
 
 let known: boolean | undefined;
 
@@ -11,7 +11,7 @@ export async function noteHook($: Client, isHidden: boolean): Promise<void> {
   if (known === isHidden) return;
   known = isHidden;
   const told = await $.store.get(HIDDEN_KEY);
-  const place = loaded.inTerminal ? 'terminal' : 'print';
+  const place = state.inTerminal ? 'terminal' : 'print';
   if (!isHidden && told !== undefined) await $.store.delete(HIDDEN_KEY);
   if (!isHidden || told === 'terminal' || told === place) return;
   $.ui.log(

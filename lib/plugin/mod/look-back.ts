@@ -3,8 +3,9 @@
 // came or went. So the model uses Bash, and the mod runs the command itself: no shell, and no `winnow` but ours.
 
 import { lookBackIn } from '../look-back-command.ts';
-import type { BashInput, Client, On } from './client.ts';
+import type { BashInput, Client, On, ToolResult, Verdict } from './client.ts';
 import { runWinnow } from './run.ts';
+import { state } from './state.ts';
 
 /** The arguments for winnow, if this looks back at a session of this project and does nothing else. */
 async function argumentsFor($: Client, input: BashInput): Promise<string[] | undefined> {
@@ -19,20 +20,41 @@ async function argumentsFor($: Client, input: BashInput): Promise<string[] | und
   return isHere ? [verb, id, ...rest] : undefined;
 }
 
+async function run($: Client, args: string[]): Promise<ToolResult> {
+  const { exitCode, stdout, stderr } = await runWinnow($, args);
+  return exitCode === 0
+    ? { result: { stdout, stderr, interrupted: false } }
+    : { deny: `Exit code ${exitCode}\n${stderr}${stdout}` };
+}
+
+const isUsersChoice = ({ decision, rule, hook }: Verdict): boolean =>
+  decision === 'deny' || (decision === 'ask' && (rule ?? hook) !== undefined);
+
 export function allowLookingBack(on: On): void {
   on('tool.check', { tool: 'Bash', input: { command: /^winnow / } }, async ($, event, next) => {
     const verdict = await next(event);
-    const isUsersChoice =
-      verdict.decision !== 'ask' || verdict.rule !== undefined || verdict.hook !== undefined;
-    return !isUsersChoice && (await argumentsFor($, event.input)) ? { decision: 'allow' as const } : verdict;
+    return !isUsersChoice(verdict) && (await argumentsFor($, event.input))
+      ? { decision: 'allow' as const }
+      : verdict;
   });
 
   on('tool.run', { tool: 'Bash', command: /^winnow / }, async ($, event, next) => {
     const args = await argumentsFor($, event);
-    if (!args) return next(event);
-    const { exitCode, stdout, stderr } = await runWinnow($, args);
-    return exitCode === 0
-      ? { result: { stdout, stderr, interrupted: false } }
-      : { deny: `Exit code ${exitCode}\n${stderr}${stdout}` };
+    return args ? run($, args) : next(event);
   }).catch((_, event, next) => (next.called ? next(event) : { deny: 'winnow could not be run' }));
+
+  // In plan mode the client ignores a plugin's "allow", so the call is answered before it gets that far. That would
+  // pass by the user's own hooks, and so is done only where there are none.
+  on('tool.call', { tool: 'Bash', command: /^winnow / }, async ($, event, next) => {
+    const args = state.isPlanning && (await argumentsFor($, event));
+    if (!args || /"P\w+ToolUse"/.test(JSON.stringify((await $.settings.read()).hooks ?? {})))
+      return next(event);
+    const verdict = await $.tool.check({ tool: 'Bash', input: { command: event.command } });
+    return isUsersChoice(verdict) ? next(event) : run($, args);
+  });
+
+  on('prompt.attachment', { type: /^plan_mode/ }, (_, event, next) => {
+    state.isPlanning = event.type !== 'plan_mode_exit';
+    return next(event);
+  });
 }

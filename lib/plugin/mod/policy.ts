@@ -7,7 +7,7 @@ import type { Standing } from '../protocol.ts';
 import type { Client } from './client.ts';
 import { askHelper } from './run.ts';
 import { session } from './standing.ts';
-import { loaded } from './state.ts';
+import { state } from './state.ts';
 
 const WHY = { cold: 'as the cache was cold', pays: 'as that saves more than it costs' };
 
@@ -15,7 +15,7 @@ const models = new Models();
 
 /** Why a fold is due before this prompt is sent, if it is. */
 export async function whyFold($: Client, prompt: string): Promise<string | undefined> {
-  if (loaded.mode === 'off') return undefined;
+  if (state.mode === 'off') return undefined;
   const [{ context, promptCache }, modelId] = await Promise.all([$.session.usage(), $.session.model()]);
   // The client has no size to give before the first response, and just after a compaction.
   const sentTokens = context.tokens;
@@ -36,7 +36,7 @@ export async function whyFold($: Client, prompt: string): Promise<string | undef
       cold: expired || nameOf(standing.model) !== nameOf(modelId),
       prices: { alpha: ALPHA[ttl], beta: betaAt(model.price, now) },
     };
-    return foldReason(situation, loaded.mode);
+    return foldReason(situation, state.mode);
   };
 
   // After a rewind, or requests made without the plugin, only the transcript can tell.

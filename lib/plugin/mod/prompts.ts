@@ -4,6 +4,7 @@ import type { On } from './client.ts';
 import { noteHook } from './hidden-hook.ts';
 import { whyFold } from './policy.ts';
 import { begin, noteResponse, save } from './standing.ts';
+import { state } from './state.ts';
 import { dismiss, noteSubagentRequest, summon } from './summons.ts';
 import { noteRequest } from './thrashing.ts';
 
@@ -32,6 +33,7 @@ export function watchPrompts(on: On): void {
   // from here comes back to us, and cannot turn into a paid summary.
   on('classic.UserPromptSubmit', async ($, event, next) => {
     const result = await next(event);
+    state.isPlanning = event.permission_mode === 'plan';
     if (!prompt) return result;
     prompt.heard = true;
     const why = await whyFold($, prompt.text);

@@ -7,14 +7,14 @@ import { answerCompactions } from './compaction.ts';
 import { allowLookingBack } from './look-back.ts';
 import { watchPrompts } from './prompts.ts';
 import { shortenOnScreen } from './screen.ts';
-import { loaded } from './state.ts';
+import { state } from './state.ts';
 
 export function register(on: On, options: { fold?: string; node?: string }): void {
-  loaded.mode = FOLD_MODES.find((mode) => mode === options.fold) ?? loaded.mode;
-  loaded.node = options.node ?? loaded.node;
+  state.mode = FOLD_MODES.find((mode) => mode === options.fold) ?? state.mode;
+  state.node = options.node ?? state.node;
 
   on('session.start', async ($, event, next) => {
-    loaded.inTerminal = event.isInteractive;
+    state.inTerminal = event.isInteractive;
     await offerCommands($);
     return next(event);
   });

@@ -3,14 +3,14 @@
 import { plain } from '../../report/format.ts';
 import type { Question } from '../protocol.ts';
 import type { Client, Exit } from './client.ts';
-import { loaded } from './state.ts';
+import { state } from './state.ts';
 
 /** A gigabyte of transcript is read in a few seconds. A summary, which we would then leave it to, takes minutes. */
 const HELPER_TIMEOUT_MS = 8_000;
 const COMMAND_TIMEOUT_MS = 60_000;
 
 async function nodeProgram($: Client): Promise<string> {
-  return /[\\/]/.test(loaded.node) && (await $.fs.exists(loaded.node)) ? loaded.node : 'node';
+  return /[\\/]/.test(state.node) && (await $.fs.exists(state.node)) ? state.node : 'node';
 }
 
 export async function runWinnow($: Client, args: string[]): Promise<Exit> {
