@@ -22,8 +22,10 @@ function setFlag(flag: string): void {
  * starts before the code has met the rarer kinds of record. So this starts it later, and inlines less.
  */
 export function compileLess(): void {
-  setFlag('--interrupt-budget=400000');
   setFlag('--max-inlined-bytecode-size-cumulative=120');
+  // Later versions have a quicker compiler for the first attempt, and complain of flags that they do not know.
+  if (process.versions.node.startsWith('20.'))
+    setFlag('--interrupt-budget=700000 --no-turbo-loop-peeling --no-turbo-inline-array-builtins');
 }
 
 /** By default the heap doubles between collections, which on a huge file is mostly records already digested. */

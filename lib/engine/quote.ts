@@ -41,7 +41,7 @@ const OLD_QUOTE_CHARS = 80;
 const MAX_SHELF_CHARS = 3e6;
 
 /** A slice keeps the whole of its parent string alive. A copy does not, and holds no half of a character. */
-export const detached = (text: string): string => ` ${text}`.toWellFormed().slice(1);
+export const detached = (text: string): string => [text.slice(0, 1), text.slice(1)].join('').toWellFormed();
 
 const firstChars = (text: string, chars: number): string =>
   text.slice(0, chars).replace(/[\ud800-\udbff]$/, '');

@@ -89,7 +89,13 @@ export class Requests {
       this.byIds.set(ids, { latest: request, promptTokens: tokens, earlier });
       this.all.push(request);
       const session = stringOf(record.sessionId ?? record.session_id) ?? '';
-      this.origins.push([stringOf(message.id) ?? '', stringOf(record.uuid) ?? ids, session]);
+      const last = this.origins.at(-1)?.[2];
+      // The string that is held already, so that each request does not keep a copy of it.
+      this.origins.push([
+        stringOf(message.id) ?? '',
+        stringOf(record.uuid) ?? ids,
+        session === last ? last : session,
+      ]);
     }
     // A fold's boundary says for itself where the context shrank.
     if (billed !== shown && shown[ESTIMATE_KEY] !== 'fold')
