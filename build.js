@@ -1,5 +1,6 @@
 // Bundles the program into dist/. Each command is a bundle of its own, so a run compiles only the code that it needs.
 
+import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
@@ -8,14 +9,14 @@ import { build } from 'esbuild';
 const require = createRequire(import.meta.url);
 const COMMANDS = require('./lib/cli/commands.json');
 
+const HASH_TO_COME = 'hash-of-the-build-to-come';
+
 const shared = { bundle: true, logLevel: 'warning', metafile: true, outdir: 'dist' };
 const node = {
   ...shared,
   platform: 'node',
   target: 'node20',
   outExtension: { '.js': '.cjs' },
-  // What is not bundled is installed beside the bundles. tinypool starts its threads from files of its own.
-  external: Object.keys(require('./package.json').dependencies),
   supported: { 'dynamic-import': false },
   // The later versions that yargs and wrap-ansi bring take 40 ms to load.
   alias: { 'string-width': require.resolve('string-width') },
@@ -23,7 +24,11 @@ const node = {
   minifySyntax: true,
   minifyWhitespace: true,
   legalComments: 'none',
-  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'importMetaUrl' },
+  define: {
+    'import.meta.dirname': '__dirname',
+    'import.meta.url': 'importMetaUrl',
+    BUILD_HASH: `'${HASH_TO_COME}'`,
+  },
   banner: { js: `'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;` },
 };
 
@@ -53,6 +58,15 @@ builds.push(
     define: { ...node.define, HEADINGS: JSON.stringify(Object.fromEntries(headings)) },
   }),
 );
+
+// The cache serves only the build that wrote it, whatever the version number says.
+const bundles = readdirSync('dist')
+  .filter((name) => name.endsWith('.cjs'))
+  .sort()
+  .map((name) => [join('dist', name), readFileSync(join('dist', name), 'utf8')]);
+const hash = createHash('sha256').update(bundles.join()).digest('hex').slice(0, 16);
+for (const [path, code] of bundles)
+  if (code.includes(HASH_TO_COME)) writeFileSync(path, code.replaceAll(HASH_TO_COME, hash));
 chmodSync('dist/winnow.cjs', 0o755);
 
 for (const [path, text] of Object.entries(require('./dist/plugin-files.cjs').PLUGIN_FILES)) {

@@ -11,7 +11,7 @@ const LAYERS = [
   ['lib/engine'],
   ['rules'],
   ['lib/transcript', 'lib/ledger'],
-  ['lib/fold'],
+  ['lib/cache', 'lib/fold'],
   ['lib/policy'],
   ['lib/context'],
   ['lib/fork', 'lib/proxy', 'lib/recall', 'lib/replay'],

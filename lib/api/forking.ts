@@ -9,7 +9,7 @@ import { lastUsage } from '../engine/conversation.ts';
 import { runningPid } from '../fork/running.ts';
 import { asResumed, type Resumable, type Surroundings } from '../fork/session.ts';
 import type { Fork } from '../fork/write.ts';
-import { Ledger } from '../ledger/ledger.ts';
+import { actionsIn } from '../ledger/actions.ts';
 import { duration, quoted } from '../report/format.ts';
 import type { Refused, Written } from '../report/prune.ts';
 import { idOf, projectFolders } from '../transcript/locate.ts';
@@ -28,7 +28,7 @@ export interface ForkOptions extends CommonOptions {
 
 export const surroundingsOf = (options: CommonOptions): Surroundings => ({
   models: modelsFrom(options),
-  ledger: new Ledger(ledgerPath(options)),
+  ledger: actionsIn(ledgerPath(options)),
   now: Date.now(),
 });
 

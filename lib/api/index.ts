@@ -44,6 +44,7 @@ const HISTORY = {
   until: number,
   project: text,
   workers: v.pipe(count, v.minValue(1)),
+  cache: v.boolean(),
   onProgress: v.function(),
 };
 const FORK = { ...COMMON, dryRun: v.boolean(), allowRunning: v.boolean(), out: text };

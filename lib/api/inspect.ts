@@ -2,7 +2,7 @@
 
 import { messageOf } from '../base/errors.ts';
 import { applyLedger } from '../ledger/filtered.ts';
-import { Ledger } from '../ledger/ledger.ts';
+import { actionsIn } from '../ledger/actions.ts';
 import { billOnlyRows } from '../replay/file-rows.ts';
 import { inspectionOf } from '../replay/inspection.ts';
 import type { FileRows } from '../replay/rows.ts';
@@ -14,7 +14,7 @@ import { modelsFrom } from './prices.ts';
 
 export function inspect(session: string, options: CommonOptions): InspectReport {
   const models = modelsFrom(options);
-  const ledger = new Ledger(ledgerPath(options));
+  const ledger = actionsIn(ledgerPath(options));
   const rowsOf = (transcript: Transcript): FileRows => {
     warnAll(options, transcript.warnings);
     for (const conversation of transcript.conversations)

@@ -6,7 +6,7 @@ import { DEFAULT_MODEL, PRICES_AS_OF } from '../cost/price-list.ts';
 import { USABLE_POLICIES } from '../policy/index.ts';
 import { choicesIn, passedOver } from '../replay/advice.ts';
 import { compare } from '../replay/comparison.ts';
-import type { Runner } from '../replay/run.ts';
+import type { Runner } from '../replay/runner.ts';
 import type { Scope } from '../replay/tally.ts';
 import { quoted } from '../report/format.ts';
 import type { ReplayReport } from '../report/replay.ts';

@@ -4,7 +4,7 @@ import { Failure } from '../base/errors.ts';
 import { projectsFolder } from '../base/paths.ts';
 import { PRICES_AS_OF } from '../cost/price-list.ts';
 import { actionsIn } from '../ledger/actions.ts';
-import type { Runner } from '../replay/run.ts';
+import type { Runner } from '../replay/runner.ts';
 import { totalSavings } from '../replay/savings/totals.ts';
 import type { Scope } from '../replay/tally.ts';
 import type { SavingsReport } from '../report/savings.ts';

@@ -3,57 +3,45 @@
 import { basename, dirname } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
 import { projectsFolder } from '../base/paths.ts';
-import { foldWouldFree } from '../fork/folding.ts';
+import { Cache } from '../cache/cache.ts';
+import { prospectsOf } from '../fork/prospects.ts';
 import { runningPid } from '../fork/running.ts';
-import { asResumed, wouldFree, type Surroundings } from '../fork/session.ts';
-import { AUTO_SELECTION } from '../policy/auto.ts';
-import { tierSelection } from '../policy/pruner.ts';
+import type { Surroundings } from '../fork/session.ts';
 import { type SessionSummary } from '../report/sessions.ts';
-import {
-  inProject,
-  isSubagentName,
-  projectFolders,
-  sessionIdOf,
-  sessionsIn,
-  type Found,
-} from '../transcript/locate.ts';
-import { readTranscript } from '../transcript/read.ts';
+import { inProject, isSubagentName, projectFolders, sessionsIn, type Found } from '../transcript/locate.ts';
 import { byLastMessage } from '../transcript/recency.ts';
 import { surroundingsOf } from './forking.ts';
 import { transcriptsIn, type CommonOptions } from './inputs.ts';
+import { userPrices } from './prices.ts';
 
 export interface SessionsOptions extends CommonOptions {
+  /** False neither reads nor writes `~/.winnow/cache`. */
+  cache?: boolean;
   limit?: number;
   project?: string;
 }
 
 function summarise(
-  { path, modifiedAt }: Found,
+  file: Found,
   surroundings: Surroundings,
   project: string | undefined,
+  cache: Cache | undefined,
 ): SessionSummary | undefined {
-  const transcript = readTranscript(path, undefined, { quotes: true });
-  if (
-    !transcript.current ||
-    transcript.isAudit ||
-    (project && !inProject(project, dirname(path), transcript.cwd))
-  )
-    return undefined;
-  const session = asResumed(transcript, modifiedAt, surroundings);
-  const { contextTokens, cold, previousAt } = session;
-  const id = sessionIdOf(transcript);
+  const { path } = file;
+  const found = prospectsOf(file, surroundings, cache);
+  if (!found || (project && !inProject(project, dirname(path), found.cwd))) return undefined;
+  const { id, title, isFork, previousAt, contextTokens, cold, frees } = found;
+  const ageMs = Math.round(surroundings.now - previousAt);
   return {
     id,
     path,
-    title: transcript.title,
-    isFork: transcript.forkDepth > 0,
-    ageMs: Math.round(surroundings.now - previousAt),
+    title,
+    isFork,
+    ageMs,
     contextTokens,
     cold,
     running: runningPid(id) !== undefined,
-    freesTokens: Math.round(wouldFree(session, tierSelection('CB'))),
-    autoFreesTokens: Math.round(wouldFree(session, AUTO_SELECTION)),
-    foldFreesTokens: foldWouldFree(session),
+    ...frees,
   };
 }
 
@@ -66,15 +54,17 @@ export function listSessions(paths: readonly string[], options: SessionsOptions)
       !isSubagentName(basename(path)) &&
       (project === undefined || inProject(project, dirname(path), undefined)),
   );
+  const cache = Cache.open(options, { sessions: true, prices: userPrices(options) }, surroundings.ledger);
   const sessions: SessionSummary[] = [];
   for (const file of byLastMessage(files)) {
     try {
-      const summary = summarise(file, surroundings, project);
+      const summary = summarise(file, surroundings, project, cache);
       if (summary && sessions.push(summary) === limit) break;
     } catch (error) {
       options.onWarning?.(messageOf(error));
     }
   }
+  cache?.close();
   if (sessions.length === 0) {
     throw new Failure(
       `no sessions in ${paths.join(', ') || projectsFolder()}${project ? ` match --project ${project}` : ''}`,

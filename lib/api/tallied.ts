@@ -1,9 +1,10 @@
 // Transcripts to a tally of their requests, with each file that could not be read named.
 
 import { badUsage, Failure } from '../base/errors.ts';
-import { replayFiles, type Runner } from '../replay/run.ts';
+import { replayFiles } from '../replay/run.ts';
+import type { Runner } from '../replay/runner.ts';
 import type { Scope, Tally } from '../replay/tally.ts';
-import type { RowSettings } from '../replay/worker.ts';
+import type { RowSettings } from '../replay/reading.ts';
 import type { Found } from '../transcript/locate.ts';
 import { warnAll, type CommonOptions } from './inputs.ts';
 

@@ -31,6 +31,8 @@ export function currentProjectFolder(): string {
 
 export const defaultLedgerPath = (): string => join(homedir(), '.winnow', 'filter.jsonl');
 
+export const cacheFolder = (): string => join(homedir(), '.winnow', 'cache');
+
 export const offSwitchPath = (): string => join(homedir(), '.winnow', 'filter-off');
 
 /** Whether an id from a transcript or a header may stand in a path or a command. */

@@ -68,6 +68,7 @@ export const SESSION = { session: 'A path, an id, a prefix of one, or "latest"' 
 export const PATHS = { paths: "Transcripts or folders (the client's projects folder)" };
 
 export const json = flag('Print JSON');
+export const noCache = flag('Read every transcript afresh, and leave ~/.winnow/cache alone');
 export const prices = file('A JSON file of prices for other models');
 export const ledger = file("The filter's ledger (~/.winnow/filter.jsonl)");
 export const html = file('Also write a self-contained page with charts');

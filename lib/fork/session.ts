@@ -11,8 +11,8 @@ import { hasThinking, isBilled, openTurn, type Thinking } from '../engine/conver
 import type { Selection } from '../engine/planner.ts';
 import { windowsUpTo } from '../engine/timeline.ts';
 import { blockTokens } from '../engine/tokens.ts';
+import type { FilterActions } from '../ledger/actions.ts';
 import { applyLedger, dropThinkingOf, type Filtered } from '../ledger/filtered.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import type { Edits, Policy } from '../policy/policy.ts';
 import { losesThinking, pruner } from '../policy/pruner.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
@@ -35,7 +35,7 @@ export interface Resumable {
 
 export interface Surroundings {
   models: Models;
-  ledger: Ledger;
+  ledger: FilterActions;
   now: number;
 }
 

@@ -8,8 +8,8 @@ import { measure, type Measured } from '../context/measure.ts';
 import { withInput } from '../context/prefixes.ts';
 import type { Block, Compaction } from '../engine/conversation.ts';
 import { blockTokens } from '../engine/tokens.ts';
+import type { FilterActions } from '../ledger/actions.ts';
 import { applyLedger } from '../ledger/filtered.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
 import { changeAt, withEarlierCopies, type LineChange } from './changes.ts';
 import { placeholderFor } from './edit-record.ts';
@@ -108,7 +108,7 @@ function raiseUsage(
 }
 
 /** Undefined unless the last compaction was a fold, or another plugin's. */
-export function unfolding(session: Resumable, file: OpenFile, ledger: Ledger): Unfolding | undefined {
+export function unfolding(session: Resumable, file: OpenFile, ledger: FilterActions): Unfolding | undefined {
   const { transcript, measured, filtered, staleThinking, models } = session;
   const { turns, previous, compaction } = measured.conversation;
   if (!previous || !compaction || compaction.by === 'client') return undefined;

@@ -1,7 +1,8 @@
 // A ledger boiled down to what the filter did: each action once, with the requests that carried it.
 
 import { existsSync, statSync } from 'node:fs';
-import { linesOf, withFile } from '../base/lines.ts';
+import { crc32 } from 'node:zlib';
+import { linesOf, withFile, type Line } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
 import { conversationKey, isAboutResult, parseEntry, type Entry } from './entry.ts';
 
@@ -47,6 +48,8 @@ export class FilterActions {
   /** By the id of a call or of a thinking block. These are only candidates: see `actionKey`. */
   readonly byBlockId = new Map<string, FilterAction[]>();
   readonly eventsByConversation = new Map<string, ConversationEvent[]>();
+  /** By conversation, a checksum of all its lines and their numbers. */
+  readonly checksums = new Map<string, number>();
   readonly damagedLines: number[] = [];
 
   constructor(path: string) {
@@ -55,7 +58,7 @@ export class FilterActions {
       withFile(path, (file) => {
         for (const line of linesOf(file)) {
           const entry = parseEntry(path, line);
-          if (entry) this.absorb(actions, entry, line.number);
+          if (entry) this.absorb(actions, entry, line);
           else if (line.bytes.toString().trim() !== '') this.damagedLines.push(line.number);
         }
       });
@@ -63,9 +66,10 @@ export class FilterActions {
     this.all = [...actions.values()];
   }
 
-  private absorb(actions: Map<string, FilterAction>, entry: Entry, line: number): void {
+  private absorb(actions: Map<string, FilterAction>, entry: Entry, { number: line, bytes }: Line): void {
     const { event, request_id: requestId } = entry;
     const owner = conversationKey(entry);
+    this.checksums.set(owner, crc32(bytes, crc32(`${line}`, this.checksums.get(owner))));
     const events = ensure(this.eventsByConversation, owner, () => []);
     if (!isAboutResult(entry) && event !== 'unthink') {
       events.push({ event, at: Date.parse(entry.at), line });
@@ -91,7 +95,7 @@ let latest: { version: string; actions: FilterActions } | undefined;
 /** Reads the ledger again only if it has changed. It may be absent. */
 export function actionsIn(path: string): FilterActions {
   const stats = statSync(path, { throwIfNoEntry: false });
-  const version = `${path} ${stats?.size} ${stats?.mtimeMs}`;
+  const version = `${path} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
   if (latest?.version !== version) latest = { version, actions: new FilterActions(path) };
   return latest.actions;
 }

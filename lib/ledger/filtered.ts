@@ -3,10 +3,9 @@
 import type { Models } from '../cost/models.ts';
 import type { Conversation, Output, Thinking, Turn } from '../engine/conversation.ts';
 import { pointerText, type Pointer } from '../engine/pointer.ts';
-import { FilterActions } from './actions.ts';
+import type { FilterActions } from './actions.ts';
 import { claimsOn, isThinkingRemoval } from './claims.ts';
 import { pointerOf } from './entry.ts';
-import type { Ledger } from './ledger.ts';
 import { whatWasSent } from './sent.ts';
 import { staleThinkingTurns } from './stale-thinking.ts';
 
@@ -17,8 +16,6 @@ export interface Filtered {
   /** The turns whose thinking saw other text than now stands before it, or may have. It is still in their replies. */
   staleTurns: number[];
 }
-
-const actionsByLedger = new WeakMap<Ledger, FilterActions>();
 
 /** Takes the thinking out of a turn's reply, and returns it. */
 export function dropThinkingOf(turn: Turn): Thinking[] {
@@ -33,14 +30,13 @@ export function dropThinkingOf(turn: Turn): Thinking[] {
  */
 export function applyLedger(
   conversation: Conversation,
-  ledger: Ledger,
+  ledger: FilterActions,
   session: string,
   models: Models,
 ): Filtered {
   const filtered: Filtered = { pointers: new Map(), thinking: [], staleTurns: [] };
-  if (ledger.decisions.isEmpty) return filtered;
-  if (!actionsByLedger.has(ledger)) actionsByLedger.set(ledger, new FilterActions(ledger.path));
-  const claims = claimsOn(conversation, actionsByLedger.get(ledger)!, { models, session });
+  if (ledger.all.length === 0) return filtered;
+  const claims = claimsOn(conversation, ledger, { models, session });
   const removals = claims.removals.filter((removal) => removal.result ?? isThinkingRemoval(removal));
   if (removals.length === 0) return filtered;
   const sent = whatWasSent({ ...claims, removals });

@@ -45,55 +45,59 @@ export function dayOf(at: number): string | null {
   return lastDay.name;
 }
 
-class Sums<Key> extends Map<Key, Sum & { tokens: number }> {
-  add(key: Key, usd: number, requests = 0, tokens = 0): void {
-    const sum = ensure(this, key, () => ({ requests: 0, usd: 0, tokens: 0 }));
-    sum.usd += usd;
-    sum.requests += requests;
-    sum.tokens += tokens;
-  }
+type Sums<Key> = Map<Key, Sum & { tokens: number }>;
 
-  addAll(more: Sums<Key>): void {
-    for (const [key, { usd, requests, tokens }] of more) this.add(key, usd, requests, tokens);
-  }
+function addTo<Key>(sums: Sums<Key>, key: Key, usd: number, requests = 0, tokens = 0): void {
+  const sum = ensure(sums, key, () => ({ requests: 0, usd: 0, tokens: 0 }));
+  sum.usd += usd;
+  sum.requests += requests;
+  sum.tokens += tokens;
+}
+
+function addAll<Key>(sums: Sums<Key>, more: Sums<Key>): void {
+  more.forEach(({ usd, requests, tokens }, key) => addTo(sums, key, usd, requests, tokens));
 }
 
 export const costliestFirst = <Item extends { usd: number }>(items: Item[]): Item[] =>
   items.sort((a, b) => b.usd - a.usd);
 
+/** What is left of a bill when it is stored. */
+export type BillSums = Pick<Bill, 'contextUsd' | 'kinds' | 'tools' | 'causes' | 'models' | 'days' | 'bands'>;
+
 export class Bill {
-  private readonly contextUsd = CONTEXT_KINDS.map(() => 0);
-  private readonly kinds = new Sums<SpendKind>();
-  private readonly tools = new Sums<string>();
-  private readonly causes = new Sums<MissCause>();
-  private readonly models = new Sums<string>();
-  private readonly days = new Sums<string | null>();
-  private readonly bands = new Sums<number>();
+  readonly contextUsd = CONTEXT_KINDS.map(() => 0);
+  readonly kinds: Sums<SpendKind> = new Map();
+  readonly tools: Sums<string> = new Map();
+  readonly causes: Sums<MissCause> = new Map();
+  readonly models: Sums<string> = new Map();
+  readonly days: Sums<string | null> = new Map();
+  readonly bands: Sums<number> = new Map();
 
   add(row: RequestRow): void {
     const { amounts, spend, serverUsd = 0 } = row;
     this.addOutput(row, amounts.outputUsd, amounts.usd, 1);
     for (const [model, usd] of row.otherModels ?? []) {
-      this.models.add(model, usd);
-      this.models.add(row.model, -usd);
+      addTo(this.models, model, usd);
+      addTo(this.models, row.model, -usd);
     }
-    if (serverUsd > 0) this.kinds.add('server tools', serverUsd);
+    if (serverUsd > 0) addTo(this.kinds, 'server tools', serverUsd);
     if (!spend) {
       // Old clients left only a subagent's usage, and nothing of what it was sent.
       const kind = amounts.subagentRequests > 0 ? 'unexplained' : 'abandoned branches';
-      return this.kinds.add(kind, amounts.usd - amounts.outputUsd - serverUsd);
+      return addTo(this.kinds, kind, amounts.usd - amounts.outputUsd - serverUsd);
     }
     const { contextUsd, miss } = spend;
     for (let kind = 0; kind < contextUsd.length; kind++) this.contextUsd[kind]! += contextUsd[kind]!;
-    if (miss) this.causes.add(miss.cause, miss.usd, 1, miss.tokens);
+    if (miss) addTo(this.causes, miss.cause, miss.usd, 1, miss.tokens);
   }
 
   /** Alone, this adds output that an earlier copy of the row lacked. */
   addOutput(row: RequestRow, outputUsd: number, usd = outputUsd, requests = 0): void {
-    this.kinds.add('output', outputUsd);
-    this.models.add(row.model, usd, requests);
-    this.days.add(dayOf(row.at), usd, requests);
-    this.bands.add(
+    addTo(this.kinds, 'output', outputUsd);
+    addTo(this.models, row.model, usd, requests);
+    addTo(this.days, dayOf(row.at), usd, requests);
+    addTo(
+      this.bands,
       BANDS_TOKENS.findLastIndex((from) => row.contextTokens >= from),
       usd,
       requests,
@@ -101,18 +105,18 @@ export class Bill {
   }
 
   addResults(usd: number, shares: readonly [tool: string, share: number][]): void {
-    for (const [tool, part] of shares) this.tools.add(tool, usd * part);
-    if (shares.length === 0) this.tools.add(UNKNOWN_TOOL, usd);
+    for (const [tool, part] of shares) addTo(this.tools, tool, usd * part);
+    if (shares.length === 0) addTo(this.tools, UNKNOWN_TOOL, usd);
   }
 
-  addBill(more: Bill): void {
+  addBill(more: BillSums): void {
     for (const [kind, usd] of more.contextUsd.entries()) this.contextUsd[kind]! += usd;
-    this.kinds.addAll(more.kinds);
-    this.tools.addAll(more.tools);
-    this.causes.addAll(more.causes);
-    this.models.addAll(more.models);
-    this.days.addAll(more.days);
-    this.bands.addAll(more.bands);
+    addAll(this.kinds, more.kinds);
+    addAll(this.tools, more.tools);
+    addAll(this.causes, more.causes);
+    addAll(this.models, more.models);
+    addAll(this.days, more.days);
+    addAll(this.bands, more.bands);
   }
 
   usdOf(kind: SpendKind): number {
@@ -122,7 +126,7 @@ export class Bill {
   }
 
   breakdown(): Breakdown {
-    this.causes.add('unknown', 0);
+    addTo(this.causes, 'unknown', 0);
     const kinds = Object.entries(KIND_DESCRIPTIONS) as [SpendKind, string][];
     return {
       spendByKind: costliestFirst(

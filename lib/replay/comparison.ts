@@ -127,7 +127,7 @@ function policyRow(
 /** `simulated` are the ids of the policies that the rows hold, if not all. */
 export function compare(tally: Tally, simulated?: readonly string[]): Comparison {
   const entries = POLICIES.filter(({ id }) => simulated?.includes(id) ?? true);
-  const sessions = [...tally.sessions.values()].filter(({ amounts }) => amounts.usd + amounts.requests > 0);
+  const { sessions } = tally;
   const bySession = sessions.map(({ amounts }) => amounts);
   const total = noAmounts();
   for (const amounts of bySession) addAmounts(total, amounts);
@@ -146,7 +146,7 @@ export function compare(tally: Tally, simulated?: readonly string[]): Comparison
     boundRequests,
     billUsd,
     tokens,
-    ...explain(tally, sessions),
+    ...explain(tally),
     policies: entries.map((entry) =>
       policyRow(
         entry,

@@ -24,14 +24,17 @@ const MAX_MARKS = 40;
 
 export const isoTime = (at: number): string | null => (Number.isNaN(at) ? null : new Date(at).toISOString());
 
+/** What is left of a trace when it is stored. */
+export type TraceLists = Pick<Trace, 'contextTokens' | 'usd' | 'events' | 'at' | 'aside'>;
+
 /** Keeps a few numbers for each request, since any session may turn out to be among the costliest. */
 export class Trace {
   readonly contextTokens: number[] = [];
   readonly usd: number[] = [];
   readonly events: (Pick<Spend, 'after' | 'miss'> & { turn: number })[] = [];
-  private readonly at: number[] = [];
+  readonly at: number[] = [];
   /** What was spent beside the main conversation: by subagents, and on abandoned branches. */
-  private readonly aside: { at: number[]; usd: number[] } = { at: [], usd: [] };
+  readonly aside: { at: number[]; usd: number[] } = { at: [], usd: [] };
 
   add(row: RequestRow, isMain: boolean): void {
     const { at, amounts, spend } = row;
@@ -45,6 +48,13 @@ export class Trace {
   addAside(at: number, usd: number): void {
     this.aside.at.push(at || 0);
     this.aside.usd.push(usd);
+  }
+
+  addTrace(more: TraceLists): void {
+    for (const event of more.events) this.events.push({ ...event, turn: this.at.length + event.turn });
+    for (const name of ['contextTokens', 'usd', 'at'] as const)
+      for (const value of more[name]) this[name].push(value);
+    for (const [index, at] of more.aside.at.entries()) this.addAside(at, more.aside.usd[index]!);
   }
 
   curve(): Curve {

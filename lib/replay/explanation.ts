@@ -1,11 +1,11 @@
 // A tally to the explanation of its bill: for all sessions together, and for the costliest one by one.
 
 import { ensure, share, sumOf } from '../base/lists.ts';
-import { Bill, costliestFirst, type Breakdown } from './bill.ts';
+import { costliestFirst, type Breakdown } from './bill.ts';
 import type { Curve } from './curve.ts';
 import type { SpendKind } from './kinds.ts';
 import type { MissCause } from './misses.ts';
-import type { SessionTally, Tally } from './tally.ts';
+import type { DetailedSession, Tally } from './tally.ts';
 import type { UnusedInProject } from './unused.ts';
 
 /** The figures for one sentence on why a session cost what it did. */
@@ -40,9 +40,11 @@ export interface Explanation extends Breakdown {
   unusedListings: UnusedInProject[];
 }
 
-const COSTLY_SESSIONS = 10;
-
-export function storyOf({ amounts, bill, trace }: SessionTally): SessionStory {
+export function storyOf({
+  amounts,
+  bill,
+  trace,
+}: Pick<DetailedSession, 'amounts' | 'bill' | 'trace'>): SessionStory {
   const breakdown = bill.breakdown();
   const { kind, usd } = breakdown.spendByKind[0]!;
   const turns = trace.contextTokens.length;
@@ -69,12 +71,9 @@ export function storyOf({ amounts, bill, trace }: SessionTally): SessionStory {
   };
 }
 
-/** `sessions` are those of the tally that hold a request. */
-export function explain(tally: Tally, sessions: readonly SessionTally[]): Explanation {
-  const bill = new Bill();
+export function explain({ sessions, costliest, bill, listings }: Tally): Explanation {
   const projects = new Map<string, Explanation['spendByProject'][number]>();
-  for (const { project, amounts, bill: own } of sessions) {
-    bill.addBill(own);
+  for (const { project, amounts } of sessions) {
     const sum = ensure(projects, project, () => ({ project, sessions: 0, requests: 0, usd: 0 }));
     sum.sessions++;
     sum.requests += amounts.requests;
@@ -91,13 +90,10 @@ export function explain(tally: Tally, sessions: readonly SessionTally[]): Explan
     spendUsd: { ...named, rest },
     ...bill.breakdown(),
     spendByProject: costliestFirst([...projects.values()]),
-    costlySessions: sessions
-      .toSorted((a, b) => b.amounts.usd - a.amounts.usd)
-      .slice(0, COSTLY_SESSIONS)
-      .map((session) => {
-        const { id, title, project, amounts } = session;
-        return { id, title, project, requests: amounts.requests, ...storyOf(session) };
-      }),
-    unusedListings: tally.listings.unused(),
+    costlySessions: costliest.map((session) => {
+      const { id, title, project, amounts } = session;
+      return { id, title, project, requests: amounts.requests, ...storyOf(session) };
+    }),
+    unusedListings: listings.unused(),
   };
 }

@@ -8,13 +8,15 @@ import type { Models } from '../cost/models.ts';
 import { isBilled, type Conversation } from '../engine/conversation.ts';
 import { windowsUpTo } from '../engine/timeline.ts';
 import type { Transcript } from '../transcript/read.ts';
+import { Bill } from './bill.ts';
 import { Contents } from './contents.ts';
 import { isoTime, Trace } from './curve.ts';
 import { storyOf, type SessionStory } from './explanation.ts';
 import { CONTEXT_KINDS, type ContextKind } from './kinds.ts';
 import type { MissCause } from './misses.ts';
-import type { FileRows } from './rows.ts';
-import { Tally } from './tally.ts';
+import { noAmounts, type FileRows } from './rows.ts';
+import { summed } from './summary.ts';
+import { tallyOf } from './tally.ts';
 
 export interface Inspection extends SessionStory {
   /** Those in the session's own file, and those in its subagents' files. `totalUsd` is both. */
@@ -75,11 +77,13 @@ export function inspectionOf(
   delegated: readonly FileRows[],
   models: Models,
 ): Inspection {
-  const tally = new Tally({});
   // With no other session in the tally, a fork is nobody's copy.
-  for (const file of [own, ...delegated]) tally.add({ ...file, session: own.session, isCopy: false });
-  tally.finish();
-  const session = tally.sessions.get(own.session)!;
+  const files = [own, ...delegated].map((file) => summed({ ...file, session: own.session, isCopy: false }));
+  const session = tallyOf(files, {}).costliest[0] ?? {
+    amounts: noAmounts(),
+    bill: new Bill(),
+    trace: new Trace(),
+  };
   if (own.subagent) {
     session.trace = new Trace();
     for (const row of own.rows) session.trace.add(row, true);

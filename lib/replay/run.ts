@@ -1,42 +1,19 @@
-// Spreads a corpus over the cores. Rows are tallied in the order of their files, so the number of workers
-// changes no figure.
+// Files to a tally, reading only those that the cache does not hold. They are tallied in the order given, so
+// neither the cache nor the number of threads changes a figure.
 
-import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { sumOf } from '../base/lists.ts';
-import { compileLess } from '../base/runtime.ts';
+import { Cache, type Sections } from '../cache/cache.ts';
+import { DamagedCache } from '../cache/shard.ts';
+import { actionsIn } from '../ledger/actions.ts';
 import type { Found } from '../transcript/locate.ts';
-import { Tally, type Scope } from './tally.ts';
-import { replayBatch, type Batch, type BatchRows, type RowSettings } from './worker.ts';
+import { unpack } from './packed.ts';
+import type { RowSettings } from './reading.ts';
+import type { Runner } from './runner.ts';
+import { tallyOf, type Scope, type Tally } from './tally.ts';
+import { readAll } from './threads.ts';
 
-export interface Runner {
-  /** Without it, one a core for a large input. */
-  workers?: number;
-  onProgress?: (bytesDone: number, totalBytes: number) => void;
-}
-
-const BATCH_BYTES = 4 * 2 ** 20;
-/** Opening a file and setting up its policies costs about as much as reading this many bytes. */
-const FILE_BYTES = 8192;
-/** Below this, starting workers and warming each one up takes longer than it saves. */
-const POOL_FROM_BYTES = 128 * 2 ** 20;
-/** Each worker has its own heap, so more would trade much memory for little time. */
-const MAX_WORKERS = 4;
-
-const weightOf = ({ bytes }: Found): number => bytes + FILE_BYTES;
-
-function batchesOf(files: readonly Found[]): Found[][] {
-  const batches: Found[][] = [];
-  let weight = Infinity;
-  for (const file of files) {
-    if (weight >= BATCH_BYTES) {
-      batches.push([]);
-      weight = 0;
-    }
-    batches.at(-1)!.push(file);
-    weight += weightOf(file);
-  }
-  return batches;
+interface Replayed {
+  tally: Tally;
+  problems: string[];
 }
 
 export async function replayFiles(
@@ -44,44 +21,37 @@ export async function replayFiles(
   settings: RowSettings,
   scope: Scope,
   runner: Runner,
-): Promise<{ tally: Tally; problems: string[] }> {
-  compileLess();
-  const batches = batchesOf(files);
-  const jobOf = (batch: Found[]): Batch => ({ paths: batch.map(({ path }) => path), settings });
-  const cores = sumOf(files, weightOf) < POOL_FROM_BYTES ? 1 : Math.min(MAX_WORKERS, availableParallelism());
-  const threads = Math.min(runner.workers ?? cores, batches.length);
-  const { Tinypool: Pool } = threads > 1 ? await import('tinypool') : {};
-  const pool =
-    Pool &&
-    new Pool({
-      filename: join(import.meta.dirname, 'worker.cjs'),
-      name: 'replayBatch',
-      minThreads: threads,
-      maxThreads: threads,
-    });
-  const pending = pool && batches.map((batch) => pool.run(jobOf(batch)) as Promise<BatchRows> | undefined);
-  // Each is awaited in its turn. This only keeps a later failure from being reported before then.
-  for (const promise of pending ?? []) promise?.catch(() => undefined);
+): Promise<Replayed> {
+  const { ledger, ...rest } = settings;
+  // The evidence quotes words from results, which the cache must not hold.
+  const cache = settings.explain ? undefined : Cache.open(runner, rest, actionsIn(ledger));
 
-  const tally = new Tally(scope);
-  const problems: string[] = [];
-  const passedOver: string[] = [];
-  const totalBytes = sumOf(files, ({ bytes }) => bytes);
-  let bytesDone = 0;
+  const attempt = async (): Promise<Replayed> => {
+    const sections = new Map<Found, Sections | undefined>(files.map((file) => [file, cache?.get(file)]));
+    const missing = files.filter((file) => !sections.get(file));
+    await readAll(missing, settings, runner, (file, reading) => {
+      if (reading.ledgerUse) cache?.set(file, reading.sections, reading.ledgerUse);
+      sections.set(file, (place) => reading.sections[place]!);
+    });
+    const outcomes = files.map((file) => unpack(sections.get(file)!));
+    const read = outcomes.filter((outcome) => 'summary' in outcome);
+    const problems = outcomes.filter((outcome) => 'message' in outcome);
+    const passedOver = read.length === 0 ? problems.filter(({ isPassedOver }) => isPassedOver) : [];
+    return {
+      tally: tallyOf(read, scope),
+      problems: [...problems.filter(({ isPassedOver }) => !isPassedOver), ...passedOver].map(
+        ({ message }) => message,
+      ),
+    };
+  };
+
   try {
-    for (const [index, batch] of batches.entries()) {
-      const done = (await pending?.[index]) ?? replayBatch(jobOf(batch));
-      if (pending) pending[index] = undefined;
-      for (const file of done.files) tally.add(file);
-      problems.push(...done.problems);
-      passedOver.push(...done.passedOver);
-      bytesDone += sumOf(batch, ({ bytes }) => bytes);
-      runner.onProgress?.(bytesDone, totalBytes);
-    }
+    return await attempt();
+  } catch (error) {
+    if (!(cache && error instanceof DamagedCache)) throw error;
+    cache.isSuspect = true;
+    return await attempt();
   } finally {
-    await pool?.destroy();
+    cache?.close();
   }
-  if (problems.length + passedOver.length === files.length) problems.push(...passedOver);
-  tally.finish();
-  return { tally, problems };
 }

@@ -1,29 +1,21 @@
-// Adds rows up by session, taking each request once, however many files repeat it.
+// Adds files up by session, taking each request once, however many files repeat it. It always adds a file's rows
+// first and then the files, so every sum is the same whether a file's totals are fresh or from the cache.
 
 import { basename, dirname } from 'node:path';
 import { ensure } from '../base/lists.ts';
 import { inProject } from '../transcript/locate.ts';
-import { Repeats } from '../transcript/repeats.ts';
-import { Bill, dayOf } from './bill.ts';
-import { Trace } from './curve.ts';
-import { Habits } from './habits.ts';
-import { placeOf } from './kinds.ts';
-import {
-  addAmounts,
-  noAmounts,
-  type Amounts,
-  type Evidence,
-  type FileRows,
-  type RequestRow,
-  type WeighedCut,
-} from './rows.ts';
+import { Bill, dayOf, type BillSums } from './bill.ts';
+import { Counter, type Dates } from './counting.ts';
+import { Trace, type TraceLists } from './curve.ts';
+import { habitsOf, type Habits } from './habits.ts';
+import { addAmounts, noAmounts, type Amounts, type Evidence, type WeighedCut } from './rows.ts';
 import { noSaved, type Saved } from './savings/saved.ts';
+import type { Outline, Part, SummedFile } from './summary.ts';
+import { betterCut, totalsOf, type Totals } from './totals.ts';
 import { Listings } from './unused.ts';
 
 /** Which requests count. Those outside the dates still shape the simulation. */
-export interface Scope {
-  since?: number;
-  until?: number;
+export interface Scope extends Dates {
   project?: string;
 }
 
@@ -32,113 +24,143 @@ export interface SessionTally {
   title: string;
   project: string;
   amounts: Amounts;
-  bill: Bill;
-  trace: Trace;
   /** Its largest cut; or, if none was made, the nearest to paying. */
   weighedCut?: WeighedCut;
 }
 
-const [RESULTS, LISTINGS] = [placeOf('results'), placeOf('listings')];
+export interface DetailedSession extends SessionTally {
+  bill: Bill;
+  trace: Trace;
+}
 
-const isBetter = (a: WeighedCut, b: WeighedCut): boolean =>
-  a.made !== b.made ? a.made : a.made ? a.D > b.D : a.breakEvenTurns < b.breakEvenTurns;
-
-export class Tally {
-  readonly sessions = new Map<string, SessionTally>();
-  readonly evidence: (Evidence & { path: string })[] = [];
-  readonly warnings: string[] = [];
-  readonly habits = new Habits();
-  readonly listings = new Listings();
-  readonly savedByDay = new Map<string | null, Saved>();
+export interface Tally {
+  /** Those that hold a request. */
+  sessions: SessionTally[];
+  /** The first few, costliest first. */
+  costliest: DetailedSession[];
+  bill: Bill;
+  evidence: (Evidence & { path: string })[];
+  warnings: string[];
+  habits: Habits;
+  listings: Listings;
+  savedByDay: Map<string | null, Saved>;
   /** From every file, whatever the scope. */
-  readonly joinedLines = new Set<number>();
+  joinedLines: Set<number>;
+}
 
-  private readonly scope: Scope;
-  /** The output tokens of each request taken so far. */
-  private readonly taken = new Repeats<{ output: number }>();
-  /** A session has the first claim on a request, then its subagents, then what lies on no conversation, then copies. */
-  private readonly subagents: FileRows[] = [];
-  private readonly unsimulated: FileRows[] = [];
-  private readonly copies: FileRows[] = [];
+interface FilePart {
+  file: SummedFile;
+  part: Part;
+  place: number;
+}
 
-  constructor(scope: Scope) {
-    this.scope = scope;
+interface Growing extends Omit<SessionTally, 'amounts'> {
+  amounts?: Amounts;
+  details: { bill: BillSums; trace: () => TraceLists }[];
+}
+
+const COSTLY_SESSIONS = 10;
+
+/**
+ * A session has the first claim on a request, then its subagents, then what lies on no conversation, then copies.
+ * A fork comes before the forks of it, which may have undone what its requests were sent with.
+ */
+const rankOf = ({ file: { summary }, part }: FilePart): number =>
+  summary.isCopy ? 3 + summary.forkDepth : part.isUnsimulated ? 2 : Number(summary.subagent);
+
+const outlineOf = ({ file, place }: FilePart): Outline => file.outlines()[place]!;
+
+/** False if the part was summed in another time zone, where its days began at other times. */
+function hasLocalDays({ days }: Part): boolean {
+  for (const [day, [from, to]] of days) if (dayOf(from) !== day || dayOf(to) !== day) return false;
+  return true;
+}
+
+function countedIn(
+  each: FilePart,
+  counter: Counter,
+): { totals: Totals; trace: () => TraceLists } | undefined {
+  const { file, part, place } = each;
+  const counted = counter.count(part, file.summary.path, () => file.claims()[place]!);
+  if (counted === 'none') return undefined;
+  if (counted === 'all' && hasLocalDays(part))
+    return { totals: part.totals, trace: () => outlineOf(each).trace };
+  const { rows, stretches } = file.rows()[place]!;
+  const { totals, trace } = totalsOf(rows, stretches, counted === 'all' ? undefined : counted);
+  return { totals, trace: () => trace };
+}
+
+function detailed({ details, amounts = noAmounts(), ...session }: Growing): DetailedSession {
+  const [bill, trace] = [new Bill(), new Trace()];
+  for (const detail of details) {
+    bill.addBill(detail.bill);
+    trace.addTrace(detail.trace());
   }
+  return { ...session, amounts, bill, trace };
+}
 
-  add(file: FileRows): void {
-    const { project } = this.scope;
-    for (const line of file.joinedLines ?? []) this.joinedLines.add(line);
-    if (project !== undefined && !inProject(project, dirname(file.session), file.cwd)) return;
-    this.warnings.push(...file.warnings);
-    if (file.isCopy) return void this.copies.push(file);
-    const part = (simulated: boolean): FileRows => ({
-      ...file,
-      rows: file.rows.filter((row) => row.simulated === simulated),
-    });
-    if (file.subagent) this.subagents.push(part(true));
-    else this.take(part(true));
-    this.unsimulated.push({ ...part(false), stretches: [], used: [] });
-  }
+/** It takes the files' totals for its own, so a file can be tallied only once. */
+export function tallyOf(all: readonly SummedFile[], scope: Scope): Tally {
+  const files = all.filter(
+    ({ summary: { session, cwd } }) =>
+      scope.project === undefined || inProject(scope.project, dirname(session), cwd),
+  );
+  const parts = files
+    .flatMap((file) => file.summary.parts.map((part, place): FilePart => ({ file, part, place })))
+    .sort((a, b) => rankOf(a) - rankOf(b));
+  const counter = new Counter(
+    scope,
+    parts.map(({ part }) => part),
+  );
+  const growing = new Map<string, Growing>();
+  const [bill, listings] = [new Bill(), new Listings()];
+  const savedByDay: Tally['savedByDay'] = new Map();
+  const evidence: Tally['evidence'] = [];
 
-  finish(): void {
-    // A fork comes before the forks of it, which may have undone what its requests were sent with.
-    this.copies.sort((a, b) => a.forkDepth - b.forkDepth);
-    for (const files of [this.subagents, this.unsimulated, this.copies])
-      for (const file of files.splice(0)) this.take(file);
-  }
-
-  private isInDates({ at }: RequestRow): boolean {
-    const { since, until } = this.scope;
-    return (since === undefined || at >= since) && (until === undefined || at < until);
-  }
-
-  private take(file: FileRows): void {
-    const { path, title } = file;
-    const project = file.cwd?.split(/[\\/]/).at(-1) ?? basename(dirname(file.session));
-    const session = ensure(this.sessions, file.session, (): SessionTally => ({
-      id: basename(file.session),
+  for (const each of parts) {
+    const { summary } = each.file;
+    const { path, title } = summary;
+    const folder = dirname(summary.session);
+    const project = summary.cwd?.split(/[\\/]/).at(-1) ?? basename(folder);
+    const session = ensure(growing, summary.session, (): Growing => ({
+      id: basename(summary.session),
       title,
       project,
-      amounts: noAmounts(),
-      bill: new Bill(),
-      trace: new Trace(),
+      details: [],
     }));
-    if (!file.subagent) Object.assign(session, { title, project });
+    if (!summary.subagent) Object.assign(session, { title, project });
+    listings.note(folder, project, summary, each.part.offeredAt, () => outlineOf(each).offer!);
 
-    const [resultsUsd, listingsUsd] = [file.stretches.map(() => 0), file.stretches.map(() => 0)];
-    for (const row of file.rows) {
-      this.habits.note(row);
-      if (!this.isInDates(row)) continue;
-      const { amounts, spend, weighedCut, evidence = [] } = row;
-      const { output } = amounts.tokens;
-      const before = this.taken.note(row, path, { output });
-      if (!before) {
-        addAmounts(session.amounts, amounts);
-        session.bill.add(row);
-        if (amounts.saved) addAmounts(ensure(this.savedByDay, dayOf(row.at), noSaved), amounts.saved);
-        session.trace.add(row, amounts.subagentRequests === 0);
-        if (spend) {
-          resultsUsd[spend.stretch]! += spend.contextUsd[RESULTS]!;
-          listingsUsd[spend.stretch]! += spend.contextUsd[LISTINGS]! + (spend.miss?.listingsUsd ?? 0);
-        }
-        for (const each of evidence) this.evidence.push({ ...each, path });
-        if (weighedCut && (!session.weighedCut || isBetter(weighedCut, session.weighedCut)))
-          session.weighedCut = weighedCut;
-      } else if (output > before.output) {
-        // The other file was copied in mid-response.
-        const usd = amounts.outputUsd * (1 - before.output / output);
-        session.amounts.tokens.output += output - before.output;
-        session.amounts.outputUsd += usd;
-        session.amounts.usd += usd;
-        session.amounts.subagentUsd += usd * amounts.subagentRequests;
-        session.bill.addOutput(row, usd);
-        session.trace.addAside(row.at, usd);
-        before.output = output;
-      }
-    }
-    for (const [index, usd] of resultsUsd.entries())
-      if (usd > 0) session.bill.addResults(usd, file.stretches[index]!.results);
-    this.listings.note(dirname(file.session), project, file);
-    this.listings.charge(dirname(file.session), file, listingsUsd);
+    const counted = countedIn(each, counter);
+    if (!counted) continue;
+    const { totals, trace } = counted;
+    if (session.amounts) addAmounts(session.amounts, totals.amounts);
+    else session.amounts = totals.amounts;
+    session.weighedCut = betterCut(session.weighedCut, totals.weighedCut);
+    session.details.push({ bill: totals.bill, trace });
+    bill.addBill(totals.bill);
+    listings.charge(folder, totals.listingsUsd);
+    for (const [day, saved] of totals.savedByDay) addAmounts(ensure(savedByDay, day, noSaved), saved);
+    for (const item of totals.evidence) evidence.push({ ...item, path });
   }
+  listings.finish();
+
+  const sessions = [...growing.values()].filter(
+    (session): session is Growing & SessionTally =>
+      session.amounts !== undefined && session.amounts.usd + session.amounts.requests > 0,
+  );
+  return {
+    sessions,
+    costliest: sessions
+      .toSorted((a, b) => b.amounts.usd - a.amounts.usd)
+      .slice(0, COSTLY_SESSIONS)
+      .map(detailed),
+    bill,
+    evidence,
+    warnings: files.flatMap(({ summary }) => summary.warnings),
+    habits: habitsOf(parts.map((each) => ({ ...each.part.habits, samples: () => outlineOf(each).samples }))),
+    listings,
+    savedByDay,
+    joinedLines: new Set(all.flatMap(({ summary }) => summary.joinedLines ?? [])),
+  };
 }

@@ -5,7 +5,7 @@ import type { Listed } from '../engine/conversation.ts';
 import { listedKey, serverName } from '../transcript/listings.ts';
 import { costliestFirst } from './bill.ts';
 import { canHide, hidingSettings, SETTINGS_FILE, type Offered, type Settings } from './hiding.ts';
-import type { FileRows } from './rows.ts';
+import type { FileRows, RequestRow, Stretch } from './rows.ts';
 
 export interface Unused {
   kind: Offered['kind'];
@@ -40,7 +40,13 @@ interface Project {
   used: Set<string>;
   usd: Map<string, number>;
   /** What its newest session listed. What has gone since needs no hiding. */
-  newest: { at: number; tokens: Map<string, number> };
+  newest: Offer;
+}
+
+/** What a session listed, and when it last did. */
+export interface Offer {
+  at: number;
+  tokens: Map<string, number>;
 }
 
 /** A plugin's skill or agent can be called without the plugin's name. */
@@ -52,11 +58,43 @@ const shortKey = (key: string): string => key.replace(/ .*:/, ' ');
  */
 const NEEDED = /^agent (?:general-purpose|claude|Explore|Plan)$|^skill workflow-authoring$|[ _]winnow(?::|$)/;
 
+export function offerIn(rows: readonly RequestRow[], stretches: readonly Stretch[]): Offer | undefined {
+  const last = rows.findLast(({ spend }) => spend);
+  const tokens = new Map<string, number>();
+  // A later listing can repeat an earlier one.
+  for (const { listed } of stretches)
+    for (const [entry, size] of listed) tokens.set(entry, Math.max(tokens.get(entry) ?? 0, size));
+  return last && tokens.size > 0 ? { at: last.at || 0, tokens } : undefined;
+}
+
+/** Shares out what the listings cost in each of a file's stretches. An entry stays until its window ends. */
+export function listingCosts(
+  stretches: readonly Stretch[],
+  usdByStretch: readonly number[],
+): Map<string, number> {
+  const usd = new Map<string, number>();
+  let usdPerToken = 0;
+  for (let index = stretches.length - 1; index >= 0; index--) {
+    const { listed, listingTokens, opensWindow } = stretches[index]!;
+    usdPerToken += share(usdByStretch[index]!, listingTokens);
+    for (const [entry, tokens] of listed) usd.set(entry, (usd.get(entry) ?? 0) + tokens * usdPerToken);
+    if (opensWindow) usdPerToken = 0;
+  }
+  return usd;
+}
+
 export class Listings {
   private readonly projects = new Map<string, Project>();
+  private readonly newestTokens = new Map<Project, () => Offer['tokens']>();
 
   /** Notes what a file lists and uses, whatever the dates of its requests. */
-  note(key: string, name: string, file: FileRows): void {
+  note(
+    key: string,
+    name: string,
+    file: Pick<FileRows, 'session' | 'used' | 'cwd'>,
+    offeredAt: number | undefined,
+    tokens: () => Offer['tokens'],
+  ): void {
     const project = ensure(this.projects, key, (): Project => ({
       name,
       folder: undefined,
@@ -67,25 +105,20 @@ export class Listings {
     }));
     project.sessions.add(file.session);
     for (const used of file.used) project.used.add(used.toLowerCase());
-    const at = (file.rows.findLast(({ spend }) => spend)?.at ?? -Infinity) || 0;
-    if (file.subagent || at <= project.newest.at) return;
-    const tokens = new Map<string, number>();
-    // A later listing can repeat an earlier one.
-    for (const { listed } of file.stretches)
-      for (const [entry, size] of listed) tokens.set(entry, Math.max(tokens.get(entry) ?? 0, size));
-    if (tokens.size > 0) Object.assign(project, { name, folder: file.cwd, newest: { at, tokens } });
+    if (offeredAt === undefined || offeredAt <= project.newest.at) return;
+    Object.assign(project, { name, folder: file.cwd });
+    project.newest.at = offeredAt;
+    this.newestTokens.set(project, tokens);
   }
 
-  /** Shares out what the listings cost in each of a file's stretches. An entry stays until its window ends. */
-  charge(key: string, { stretches }: FileRows, usdByStretch: readonly number[]): void {
+  charge(key: string, costs: ReadonlyMap<string, number>): void {
     const { usd } = this.projects.get(key)!;
-    let usdPerToken = 0;
-    for (let index = stretches.length - 1; index >= 0; index--) {
-      const { listed, listingTokens, opensWindow } = stretches[index]!;
-      usdPerToken += share(usdByStretch[index]!, listingTokens);
-      for (const [entry, tokens] of listed) usd.set(entry, (usd.get(entry) ?? 0) + tokens * usdPerToken);
-      if (opensWindow) usdPerToken = 0;
-    }
+    costs.forEach((cost, entry) => usd.set(entry, (usd.get(entry) ?? 0) + cost));
+  }
+
+  /** Asks for the listing of each project's newest session. */
+  finish(): void {
+    for (const [project, tokens] of this.newestTokens) project.newest.tokens = tokens();
   }
 
   unused(): UnusedInProject[] {

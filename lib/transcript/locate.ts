@@ -15,15 +15,18 @@ export interface Found {
   bytes: number;
   modifiedAt: number;
   changedAt: number;
+  /** Differs after any write to the file, even one that keeps its size and puts its modification time back. */
+  stamp: string;
 }
 
 export const idOf = (path: string): string => basename(path, EXTENSION);
 
-const found = (path: string, { size, mtimeMs, ctimeMs }: Stats = statSync(path)): Found => ({
+const found = (path: string, { ino, size, mtimeMs, ctimeMs }: Stats = statSync(path)): Found => ({
   path,
   bytes: size,
   modifiedAt: mtimeMs,
   changedAt: Math.max(mtimeMs, ctimeMs),
+  stamp: `${ino} ${size} ${mtimeMs} ${ctimeMs}`,
 });
 
 /** Every transcript in or under the paths, once each, in a fixed order. What cannot be listed is named. */

@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { Models } from '../../lib/cost/models.ts';
 import { explain } from '../../lib/replay/explanation.ts';
 import { billOnlyRows } from '../../lib/replay/file-rows.ts';
-import { Tally } from '../../lib/replay/tally.ts';
+import { summed } from '../../lib/replay/summary.ts';
+import { tallyOf } from '../../lib/replay/tally.ts';
 import { readTranscript } from '../../lib/transcript/read.ts';
 import { attached, billedSession, calling, returned, said, words } from '../support/billed.js';
 import { FIXTURES, scratch } from '../support/cli.js';
@@ -18,11 +19,10 @@ const byName = (items, name) => Object.fromEntries(items.map((item) => [item[nam
 const idle = (count) => Array.from({ length: count }, () => ({}));
 
 function explained(records, scope = {}) {
-  const tally = new Tally(scope);
-  tally.add(billOnlyRows(readTranscript(home.write(records)), { models: new Models() }));
-  tally.finish();
-  const [session] = tally.sessions.values();
-  const report = explain(tally, [session]);
+  const rows = billOnlyRows(readTranscript(home.write(records)), { models: new Models() });
+  const tally = tallyOf([summed(rows)], scope);
+  const [session] = tally.sessions;
+  const report = explain(tally);
   return { ...report, billUsd: session.amounts.usd, kinds: byName(report.spendByKind, 'kind') };
 }
 

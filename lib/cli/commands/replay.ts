@@ -7,6 +7,7 @@ import {
   html,
   json,
   ledger,
+  noCache,
   PATHS,
   prices,
   ttl,
@@ -33,6 +34,7 @@ const options = {
   prices,
   ledger,
   workers: valued('Threads (for a large input, one a core up to 4)', values.positiveCount),
+  noCache,
   json,
 };
 
@@ -48,7 +50,13 @@ async function runReplay(options: Options, paths: string[]): Promise<void> {
   checkPagePath(options.html);
   const progress = await progressBar();
   const baselines = options.all || options.json || options.html !== undefined;
-  const settings = { ...options, baselines, onWarning: warn, onProgress: progress.update };
+  const settings = {
+    ...options,
+    baselines,
+    cache: !options.noCache,
+    onWarning: warn,
+    onProgress: progress.update,
+  };
   const data = await replayHistory(paths, settings).finally(progress.stop);
   const view: ReplayView = { whatIfs: whatIfsOf(options), sessions: options.sessions };
   if (options.html !== undefined) writePage(options.html, fullReplay(data, view, true));

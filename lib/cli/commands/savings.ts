@@ -1,7 +1,17 @@
 import { savings as savingsOf } from '../../api/savings.ts';
 import { savingsReport } from '../../report/savings.ts';
 import { printReport } from '../../report/terminal.ts';
-import { defineCommand, flag, html, json, ledger, PATHS, prices, type Arguments } from '../options.ts';
+import {
+  defineCommand,
+  flag,
+  html,
+  json,
+  ledger,
+  noCache,
+  PATHS,
+  prices,
+  type Arguments,
+} from '../options.ts';
 import { report, warn } from '../output.ts';
 import { checkPagePath, writePage } from '../page.ts';
 import { progressBar } from '../progress.ts';
@@ -13,6 +23,7 @@ const options = {
   html,
   ledger,
   prices,
+  noCache,
   json,
 };
 
@@ -21,7 +32,7 @@ type Options = Arguments<typeof options>;
 async function runSavings(given: Options, paths: string[]): Promise<void> {
   checkPagePath(given.html);
   const progress = await progressBar();
-  const settings = { ...given, onWarning: warn, onProgress: progress.update };
+  const settings = { ...given, cache: !given.noCache, onWarning: warn, onProgress: progress.update };
   const data = await savingsOf(paths, settings).finally(progress.stop);
   const shown = savingsReport(data, { scope: scopeWords(given), all: given.all });
   if (given.html !== undefined) writePage(given.html, shown);

@@ -1,6 +1,6 @@
 import { listSessions } from '../../api/sessions.ts';
 import { renderSessionList } from '../../report/sessions.ts';
-import { defineCommand, json, ledger, prices, project, valued, type Arguments } from '../options.ts';
+import { defineCommand, json, ledger, noCache, prices, project, valued, type Arguments } from '../options.ts';
 import { report, warn } from '../output.ts';
 import * as values from '../values.ts';
 
@@ -9,13 +9,14 @@ const options = {
   project,
   ledger,
   prices,
+  noCache,
   json,
 };
 
 type Options = Arguments<typeof options>;
 
 function runSessions(given: Options, paths: string[]): void {
-  const sessions = listSessions(paths, { ...given, onWarning: warn });
+  const sessions = listSessions(paths, { ...given, cache: !given.noCache, onWarning: warn });
   report(given.json, { sessions }, () => renderSessionList(sessions));
 }
 

@@ -1,7 +1,6 @@
 // A tally's savings beside its bill: in all, and by route, session and day.
 
 import { share, sumOf } from '../../base/lists.ts';
-import { Bill } from '../bill.ts';
 import { addAmounts, noAmounts } from '../rows.ts';
 import type { Tally } from '../tally.ts';
 import {
@@ -67,12 +66,9 @@ interface LedgerLines {
 }
 
 export function totalSavings(tally: Tally, actions: LedgerLines): Savings {
-  const sessions = [...tally.sessions.values()].filter(({ amounts }) => amounts.usd + amounts.requests > 0);
-  const [total, bill] = [noAmounts(), new Bill()];
-  for (const session of sessions) {
-    addAmounts(total, session.amounts);
-    bill.addBill(session.bill);
-  }
+  const { sessions, bill } = tally;
+  const total = noAmounts();
+  for (const { amounts } of sessions) addAmounts(total, amounts);
   const saved = total.saved ?? noSaved();
   const outcome = outcomeOf(total.usd, saved);
   const filter = { ...noFilterParts(), ...saved.filter };
