@@ -102,11 +102,14 @@ export function foldAt(
   const reserved = bytes(budgets.historyTokens * RESERVED_HISTORY_SHARE);
   const allowance = (tokens: number): number => Math.max(0, Math.min(bytes(tokens), room - reserved));
   const history = new History(chronicle, entries);
-  room -= history.addUsersWords(allowance(budgets.userTokens));
+  const usersBytes = history.addUsersWords(allowance(budgets.userTokens));
+  room -= usersBytes;
   const files = filesSection(chronicle, entries, allowance(budgets.filesTokens));
   room -= bytesIn(files);
   const { text: steers, steering } = steeringSection(chronicle, step, allowance(budgets.steeringTokens));
-  history.addWork(Math.min(bytes(budgets.historyTokens), room - bytesIn(steers)));
+  room -= bytesIn(steers);
+  room -= history.addWork(Math.min(bytes(budgets.historyTokens), room));
+  history.addQuestions(Math.min(bytes(budgets.userTokens) - usersBytes, room));
 
   const log = detached(opening + steers + files + wording.HISTORY_HEADING + history.text() + ending);
   const logTokens = Math.ceil(bytesIn(log) / bytesPerToken);

@@ -18,6 +18,9 @@ const CALLS_SHARE = 0.5;
 const LENGTHY_SHARE = 0.25;
 const LENGTHY_FLOOR_BYTES = 600;
 const REMARK_BYTES = 700;
+/** A prompt up to this size, such as "b" or "yes, do it", means little without the end of the reply before it. */
+const SHORT_ANSWER_BYTES = 80;
+const QUESTION = { bytes: 700, startShare: 0.1 };
 const MAX_RUN_CALLS = 8;
 /** Their targets are short, and nothing is learned from a line for each. */
 const RUN_TOOLS = new Set(['Read', 'Edit', 'MultiEdit', 'Write', 'TaskCreate', 'TaskUpdate', 'TodoWrite']);
@@ -77,11 +80,25 @@ export class History {
     return used;
   }
 
-  /** Replies, reports and calls. */
-  addWork(budgetBytes: number): void {
+  /** Replies, reports and calls. Returns the bytes that it took. */
+  addWork(budgetBytes: number): number {
     let used = this.addDetail(budgetBytes * CALLS_SHARE);
     used += this.addLengthy(budgetBytes - used);
-    this.addDetail(budgetBytes - used);
+    return used + this.addDetail(budgetBytes - used);
+  }
+
+  /** What the user's short answers were answers to, where that has found no room yet. */
+  addQuestions(budgetBytes: number): void {
+    const { entries } = this.chronicle;
+    let room = budgetBytes;
+    for (const at of [...this.pieces.keys()].sort((a, b) => b - a)) {
+      const [question, answer] = [entries[at - 1], entries[at]!];
+      if (answer.kind !== 'user' || answer.quote.bytes > SHORT_ANSWER_BYTES) continue;
+      if (question?.kind !== 'lengthy' || question.quote.kind !== 'reply' || this.pieces.has(at - 1))
+        continue;
+      if (room < QUESTION.bytes) return;
+      room -= this.put(at - 1, quotationOf(question).within(QUESTION.bytes, QUESTION.startShare));
+    }
   }
 
   text(): string {

@@ -76,11 +76,11 @@ export class Quotation {
   }
 
   /** Whole if it fits, and otherwise without its middle. The bytes must be enough for its tags. */
-  within(bytes: number): string {
+  within(bytes: number, startShare = START_SHARE): string {
     const { open, close, wholeBytes } = this;
     if (this.isWholeIn(bytes)) return open + this.start + close;
     const room = Math.max(0, Math.min(bytes, this.bytes) - bytesIn(open + omission(wholeBytes) + close));
-    const start = startOf(this.start, Math.floor(room * START_SHARE));
+    const start = startOf(this.start, Math.floor(room * startShare));
     const end = endOf(this.end ?? this.start, room - bytesIn(start));
     return open + start + omission(Math.max(0, wholeBytes - bytesIn(start) - bytesIn(end))) + end + close;
   }

@@ -33,7 +33,7 @@ search finds text in all that has left your context. recover prints a whole mess
 /** Quoted text often has Markdown headings of its own, but it can never have this mark. */
 const heading = (title: string): string => `\n${LOG_OPENING} ${title}\n`;
 
-export const STEERING_HEADING = heading('What steers the work:');
+export const STEERING_HEADING = heading('What steers the work, as it stood at the end of this log:');
 export const FILES_HEADING = heading('Files that you changed with editing tools, most recent first:');
 export const HISTORY_HEADING = heading('History, oldest first:');
 export const MORE_FILES = '… and earlier changes, which search finds.\n';
@@ -82,7 +82,8 @@ export function outcomeOf(output: Output | undefined): string {
   if (output.refused) return ' → refused by the user';
   if (output.backgroundId) return ` → started in the background as ${output.backgroundId}`;
   if (output.isError) return ' → failed';
-  if (output.showsFailure) return ' → its output mentions a failure';
+  // The signs of failure are generous, so they must not read as if the command had not run.
+  if (output.showsFailure) return ' → exit 0, with a word like "error" or "failed" in its output';
   return output.imageBytes > 0 ? ' → an image' : '';
 }
 

@@ -36,7 +36,8 @@ export class Query {
 
   constructor(text: string) {
     const words = text.split(/\s+/).filter(Boolean);
-    if (words.length === 0) throw badUsage('give some text to search for');
+    if (words.length === 0)
+      throw badUsage("give a session and some text to search for, as in: winnow search latest 'some text'");
     if (text.length > MAX_LENGTH) throw badUsage(`search for at most ${MAX_LENGTH} characters`);
     const longestFirst = [...new Set(words)].sort((a, b) => b.length - a.length);
     this.inJson = longestFirst.map((word) => new RegExp([...word].map(spellingsOf).join(''), 'i'));

@@ -261,3 +261,16 @@ test('the reader keeps no text unless it is asked to', () => {
   const { current } = readTranscript(scratch().write(begin().work(1).records));
   expect(JSON.stringify(current.turns)).not.toMatch(/login|Built/);
 });
+
+test('a short answer keeps the end of its question, however old', () => {
+  const script = begin()
+    .answer(`${lines('option', 200)}\nShall I take a or b?`)
+    .say('b');
+  for (let task = 0; task < 60; task++)
+    script
+      .answer(lines(`report ${task}`, 200))
+      .say(`Now do task ${task}, ${'and mind the details. '.repeat(5)}`);
+  const replies = parse(logOf(script)).texts('reply');
+  expect(replies[0]).toMatch(/Shall I take a or b\?$/);
+  expect(replies.join()).not.toContain('report 0 ');
+});
