@@ -56,12 +56,13 @@ export class ConversationBuilder {
     turn.sentAt = sent.sentAt ?? NaN;
     turn.previousAt = sent.previousAt ?? NaN;
     turn.request = sent.request;
+    const ids = new Set<string>();
     for (const block of blocks) {
       if (block.kind !== 'call') continue;
       // Nothing tells the results of two parallel calls with one id apart, so neither is judged.
-      const twin = blocks.some((other) => other !== block && other.kind === 'call' && other.id === block.id);
-      if (twin) this.calls.delete(block.id);
+      if (ids.has(block.id)) this.calls.delete(block.id);
       else this.calls.set(block.id, block);
+      ids.add(block.id);
     }
     this.turn = newTurn(turn.model, turn.sentAt);
     this.conversation.turns.push(this.turn);
