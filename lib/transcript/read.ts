@@ -57,13 +57,13 @@ export interface Transcript {
 
 export class NotATranscript extends Failure {}
 
-export function notATranscript({ path, bytes }: OpenFile): NotATranscript {
-  const why = bytes === 0 ? 'it is empty' : 'it holds no messages as UTF-8 JSON lines';
-  return new NotATranscript(`${path} is not a Claude Code transcript: ${why}`);
-}
-
 /** A sound file with no messages, such as the client's journals and title-only files. It deserves no warning. */
 export class NoMessages extends NotATranscript {}
+
+export function notATranscript({ path, bytes }: OpenFile, isSound = false): NotATranscript {
+  const why = bytes === 0 ? 'it is empty' : 'it holds no messages as UTF-8 JSON lines';
+  return new (isSound ? NoMessages : NotATranscript)(`${path} is not a Claude Code transcript: ${why}`);
+}
 
 const TITLE_LENGTH = 200;
 const HUGE_BYTES = 500e6;
@@ -175,7 +175,7 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
     if (parsed.length !== 1) lineKinds.push(parsed.length === 0 ? BLANK : SEVERAL);
     else lineKinds.push(typeof parsed[0]!.record.sessionId === 'string' ? found.sessionId! : PLAIN);
   }
-  if (found.treeRecords === 0) throw notATranscript(file);
+  if (found.treeRecords === 0) throw notATranscript(file, damaged === 0);
   if (damaged > warnings.length) warnings.push(`${path}: ${damaged - warnings.length} more damaged lines`);
 
   if (found.countsAsText)

@@ -8,7 +8,7 @@ import { callOnlyId } from '../../lib/engine/pointer.ts';
 import { asResumed, decide } from '../../lib/fork/session.ts';
 import { prunedFork } from '../../lib/fork/pruned.ts';
 import { writeFork } from '../../lib/fork/write.ts';
-import { Ledger } from '../../lib/ledger/ledger.ts';
+import { actionsIn } from '../../lib/ledger/actions.ts';
 import { noObjection, pruner } from '../../lib/policy/pruner.ts';
 import { readOpenTranscript } from '../../lib/transcript/read.ts';
 import { selectRules } from '../../rules/index.ts';
@@ -34,7 +34,7 @@ const selections = fc.record({
 
 function prune(path, selection) {
   return withFile(path, (file) => {
-    const surroundings = { models: new Models(), ledger: new Ledger(`${box.root}/none.jsonl`), now: 0 };
+    const surroundings = { models: new Models(), ledger: actionsIn(ledger), now: 0 };
     const session = asResumed(readOpenTranscript(file), 0, surroundings);
     const { context } = decide(session, pruner(selection, noObjection));
     const cut = new Set(context.cuts.map(({ result }) => result.call.id));
