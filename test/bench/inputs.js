@@ -169,9 +169,12 @@ export function makeInputs(source, work) {
     made(`session-${megabytes}mb`, (path) => longSession(source, path, megabytes * 1e6), session);
   const many = (count) => () => made(`results-${count}`, (path) => manyResults(path, count), session);
   const small = (count) => () => made(`small-${count}`, (folder) => smallFiles(source, folder, count));
+  const copied = (count) => () =>
+    made(`corpus-x${count}`, (folder) => copies(source, join(folder, 'projects'), count));
   return {
-    corpus: () => made('corpus', (folder) => copies(source, join(folder, 'projects'), 1)),
-    'corpus x10': () => made('corpus-x10', (folder) => copies(source, join(folder, 'projects'), 10)),
+    corpus: copied(1),
+    'corpus x3': copied(3),
+    'corpus x10': copied(10),
     '1,000 files': small(1000),
     '10,000 files': small(10_000),
     '4 MB session': long(4),

@@ -9,12 +9,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startFilter } from '../proxy/process.js';
 import { scratch } from '../support/cli.js';
+import { median } from './timing.js';
 
 const STREAMS = 50;
 const MARK = { type: 'ephemeral', ttl: '1h' };
 const agent = new Agent({ keepAlive: true });
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Source code, with the quotes, newlines and odd non-ASCII character that make JSON slow. */
 const source = (tag, lines) =>

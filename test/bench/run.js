@@ -1,32 +1,35 @@
-// Times the built CLI as a whole process, in turn with its baselines.
+// Times the built program as a whole process, in turn with its baselines.
 //   npm run bench -- [--from PROJECTS] [--work FOLDER] [--only REGEX] [--rounds N]
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { FIXTURES, ROOT, WINNOW } from '../support/cli.js';
+import { FIXTURES, ROOT } from '../support/cli.js';
+import { casesIn } from './cases.js';
 import { makeInputs } from './inputs.js';
+import { inMs, median, printHeading, printRow } from './timing.js';
 
 const string = (value) => ({ type: 'string', default: value });
 const { values } = parseArgs({
   options: { from: string(FIXTURES), work: string(''), only: string(''), rounds: string('3') },
 });
 const work = resolve(values.work || fs.mkdtempSync(join(tmpdir(), 'winnow-bench-')));
-const [out, empty, ledger] = ['out', 'empty.cjs', 'ledger.jsonl'].map((name) => join(work, name));
+const empty = join(work, 'empty.cjs');
 fs.mkdirSync(work, { recursive: true });
 fs.writeFileSync(empty, '');
 const inputs = makeInputs(resolve(values.from), work);
+const isWanted = (name) => new RegExp(values.only).test(name);
+/** Quick commands vary more, and so get more rounds. */
 const QUICK_MS = 500;
 
-const configOf = (path) => path.replace(/\/projects\/.*/, '');
-const node = (...args) => [process.execPath, ...args];
-
-function run([program, ...args], config) {
+/** Runs Node, with the folder that holds the input as the client's own. */
+function run(args, path = work, input = '') {
   const started = performance.now();
-  const { status, stdout, stderr, output } = spawnSync(program, args, {
-    env: { HOME: work, CLAUDE_CONFIG_DIR: config },
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  const { status, stdout, stderr, output } = spawnSync(process.execPath, args, {
+    env: { HOME: work, CLAUDE_CONFIG_DIR: path.replace(/\/projects\/.*/, '') },
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    input,
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
   });
@@ -39,110 +42,60 @@ function ccusage() {
   const folder = join(work, 'ccusage');
   if (!fs.existsSync(folder))
     execFileSync('npm', ['install', '--silent', '--ignore-scripts', '--prefix', folder, 'ccusage@20.0.24']);
-  return node(fs.realpathSync(join(folder, 'node_modules/.bin/ccusage')), 'claude', 'daily', '--offline');
+  return [fs.realpathSync(join(folder, 'node_modules/.bin/ccusage')), 'claude', 'daily', '--offline'];
 }
 
 const BASELINES = {
-  'empty Node': () => node(empty),
-  'plain loop': (path) => node(join(ROOT, 'test/bench/plain-loop.js'), path),
+  'empty Node': () => [empty],
+  'plain loop': (path) => [join(ROOT, 'test/bench/plain-loop.js'), path],
   ccusage,
 };
 
-/** The last pointer of a fresh fork, which is the slowest to find. */
-function recoverArguments(path) {
-  const { fork, stripped } = JSON.parse(
-    run(node(WINNOW, 'prune', path, '--force', '--json', '--out', out), work).stdout,
+function time({ name, args, shows, before, stdin, baselines }, input) {
+  const path = inputs[input]?.() ?? work;
+  const command = args(path);
+  const once = (...preload) => {
+    const result = run([...preload, ...command], path, stdin?.(path));
+    if (!shows.test(result.stdout)) throw new Error(`${name} printed: ${result.stdout}`);
+    return result;
+  };
+  const others = (baselines ?? [/^(4 MB|$)/.test(input) ? 'empty Node' : 'plain loop']).map((baseline) => ({
+    baseline,
+    times: [],
+  }));
+  const round = (...preload) => {
+    before?.(path);
+    for (const { baseline, times } of others) times.push(run(BASELINES[baseline](path), path).ms);
+    return once(...preload);
+  };
+  // The first run warms the page cache and winnow's own. Neither it nor the second is timed.
+  before?.(path);
+  once();
+  const { ms, peakKb } = round('--require', join(ROOT, 'test/bench/peak-memory.cjs'));
+  const rounds = Number(values.rounds) * (ms < QUICK_MS && others[0].times[0] < QUICK_MS ? 7 : 1);
+  const ours = median(Array.from({ length: rounds }, () => round().ms));
+  const theirs = others.map(({ baseline, times }) => [baseline, median(times.slice(1))]);
+  printRow(
+    name,
+    input,
+    inMs(ours),
+    `${Math.round((peakKb * 1024) / 1e6)} MB`,
+    theirs.map(([baseline, ms]) => `${baseline} ${inMs(ms)}`).join('; '),
+    theirs.map(([, ms]) => (ours / ms).toFixed(2)).join('; '),
   );
-  return ['recover', fork.path, stripped.at(-1).pointer];
 }
-
-/** A made-up ledger that deferred one result on every twentieth request of the input's first files. */
-function savingsArguments(path) {
-  const ids = execFileSync('grep', ['-rohm', '400', '"requestId":"[^"]*"', path], {
-    encoding: 'utf8',
-    maxBuffer: 2 ** 30,
-  });
-  const entry = { v: 1, event: 'defer', session: 'bench', tool: 'Bash', rule: 'B2', bytes: 4000 };
-  const lines = ids
-    .trim()
-    .split('\n')
-    .filter((_, index) => index % 20 === 0)
-    .map((line, index) =>
-      JSON.stringify({ ...entry, request_id: line.split('"')[3], tool_use_id: `t${index}` }),
-    );
-  fs.writeFileSync(ledger, `${lines.join('\n')}\n`);
-  return ['savings', '--ledger', ledger];
-}
-
-const SESSIONS = ['4 MB session', '100 MB session', '1 GB session', '5,000 results', '50,000 results'];
-const againstLoop = (input) => (input.startsWith('4 MB') ? ['empty Node'] : ['plain loop']);
-
-/** Name, inputs, arguments, what the output must show, baselines. */
-const CASES = [
-  ['--help', ['-'], () => ['--help'], /Commands:/, () => ['empty Node']],
-  ['breakeven', ['-'], () => ['breakeven', '--S', '40k', '--D', '20k'], /T\* = 18/, () => ['empty Node']],
-  ['threshold', ['-'], () => ['threshold'], /0\.79/, () => ['empty Node']],
-  ['sessions', ['corpus', '1,000 files', '10,000 files'], () => ['sessions'], /cold/, () => ['empty Node']],
-  ['replay', ['corpus', 'corpus x10'], () => ['replay'], /Verdict/, () => ['plain loop', 'ccusage']],
-  [
-    'replay',
-    ['1,000 files', '10,000 files', ...SESSIONS],
-    (path) => ['replay', path],
-    /Verdict/,
-    againstLoop,
-  ],
-  [
-    'prune',
-    [...SESSIONS, '200 MB session'],
-    (path) => ['prune', path, '--force', '--out', out],
-    /Wrote/,
-    againstLoop,
-  ],
-  ['fold', SESSIONS, (path) => ['fold', path, '--out', out], /Wrote/, againstLoop],
-  ['inspect', SESSIONS, (path) => ['inspect', path], /What fills/, againstLoop],
-  ['recover', ['4 MB session', '100 MB session', '1 GB session'], recoverArguments, /./, againstLoop],
-  ['savings', ['corpus', 'corpus x10'], savingsArguments, /filter cut [1-9]/, againstLoop],
-];
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 console.log(
   `Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}, from ${basename(values.from)}\n`,
 );
-console.log('| Command | Input | Median | Peak memory | Baseline | Ratio |\n|---|---|--:|--:|---|--:|');
-for (const [name, inputNames, argumentsFor, expected, baselinesFor] of CASES) {
-  for (const input of inputNames.filter((each) => new RegExp(values.only).test(`${name} ${each}`))) {
-    const path = inputs[input]?.() ?? work;
-    const args = [WINNOW, ...argumentsFor(path)];
-    const once = (...preload) => {
-      if (name === 'prune' || name === 'fold') fs.rmSync(out, { recursive: true, force: true });
-      const result = run(node(...preload, ...args), configOf(path));
-      if (!expected.test(result.stdout)) throw new Error(`${name} printed: ${result.stdout}`);
-      return result;
-    };
-    // This run also warms the page cache.
-    const { ms, peakKb } = once('--require', join(ROOT, 'test/bench/peak-memory.cjs'));
-    const baselines = baselinesFor(input).map((baseline) => ({
-      baseline,
-      command: BASELINES[baseline](path),
-      times: [],
-    }));
-    const times = Array.from({ length: Number(values.rounds) * (ms < QUICK_MS ? 7 : 1) }, () => {
-      for (const each of baselines) each.times.push(run(each.command, configOf(path)).ms);
-      return once().ms;
-    });
-    const cells = [
-      name,
-      input,
-      `${median(times).toFixed(0)} ms`,
-      `${((peakKb * 1024) / 1e6).toFixed(0)} MB`,
-      baselines.map((each) => `${each.baseline} ${median(each.times).toFixed(0)} ms`).join('; '),
-      baselines.map((each) => (median(times) / median(each.times)).toFixed(2)).join('; '),
-    ];
-    console.log(`| ${cells.join(' | ')} |`);
-    fs.rmSync(out, { recursive: true, force: true });
-  }
+printHeading('Command', 'Input', 'Median', 'Peak memory', 'Baseline', 'Ratio');
+for (const each of casesIn(work, run))
+  for (const input of each.inputs) if (isWanted(`${each.name} ${input}`)) time(each, input);
+
+const shown = { stdio: 'inherit', cwd: ROOT };
+if (isWanted('plugin')) {
+  const sessions = [inputs['4 MB session'](), inputs['100 MB session']()];
+  execFileSync('bash', ['test/client/isolated.sh', 'node', 'test/bench/plugin.js', ...sessions], shown);
 }
-if (new RegExp(values.only).test('filter'))
-  execFileSync(process.execPath, [join(ROOT, 'test/bench/proxy.js')], { stdio: 'inherit' });
+if (isWanted('filter')) execFileSync(process.execPath, ['test/bench/proxy.js'], shown);
 if (!values.work) fs.rmSync(work, { recursive: true });

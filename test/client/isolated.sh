@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Runs the real-client suite with no network but loopback, and none of the caller's environment.
-# Arguments go to jest.
+# Runs a command that starts the real client, with no network but loopback and none of the caller's environment.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -29,4 +28,4 @@ if [ "$(id -u)" = 0 ]; then isolate=-n; else isolate=-rn; fi
 
 env -i PATH="$path" HOME="$scratch" ${WINNOW_CORPUS:+"WINNOW_CORPUS=$WINNOW_CORPUS"} \
   unshare "$isolate" sh -c \
-  'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec npm run --silent jest -- "$@" --selectProjects client' sh "$@"
+  'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"' sh "$@"
