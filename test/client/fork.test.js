@@ -118,7 +118,7 @@ describe.each([
     const id = await work();
     const { stdout } = await sandbox.winnow(['prune', id, ...PRUNE]);
     const [, fork] = /claude --resume (\S+)/.exec(stdout);
-    const [, allowed] = /--allowedTools "(.+)"/.exec(stdout);
+    const allowed = /--allowedTools "(.+)"/.exec(stdout)[1].split('" "');
     fs.rmSync(sandbox.transcriptPath(id));
 
     const recovered = async (allowedTools) => {
@@ -132,7 +132,7 @@ describe.each([
       return textOf(resultsSent(mock.api.requests.at(-1).body).at(-1));
     };
     expect(await recovered(['Read'])).not.toContain('gamma');
-    expect((await recovered([allowed])).slice(0, FILES['c.txt'].length)).toBe(FILES['c.txt']);
+    expect((await recovered(allowed)).slice(0, FILES['c.txt'].length)).toBe(FILES['c.txt']);
   });
 
   test('a near-limit session compacts on resume, and its fork does not', async () => {
@@ -148,7 +148,10 @@ describe.each([
   });
 
   test('a running session is refused, and the same session is not once it has ended', async () => {
-    script.queue([bash('cat a.txt')], [bash('winnow prune latest --force --keep-last 0; echo "exit $?"')]);
+    // The client writes its transcript a moment after the fact.
+    const written = `until grep -rq tool_result ${sandbox.transcripts}; do sleep 0.05; done`;
+    const pruning = `${written}; winnow prune latest --force --keep-last 0; echo "exit $?"`;
+    script.queue([bash('cat a.txt')], [bash(pruning)]);
     const id = await run();
     expect(textOf(resultsSent(mock.api.requests.at(-1).body).at(-1))).toMatch(
       /the session is running[^]*--allow-running\nexit 3/,

@@ -1,4 +1,6 @@
 // The `fold` policy, at a prompt.
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
 import { bash, call } from './model.js';
 import {
   eachWithProject,
@@ -105,11 +107,33 @@ test.each(['claude-opus-4-6', 'claude-sonnet-4-5', 'claude-haiku-4-5', 'claude-s
   },
 );
 
+/** Another plugin, which holds the main thread's compaction up until a subagent's has come too. */
+function dawdler() {
+  const folder = join(project.root, 'dawdler');
+  const source = `let seen = false;
+    export function register(on) {
+      on('session.compact', async ($, event, next) => {
+        if (event.agentId) seen = true;
+        while (!seen) await $.clock.sleep(20);
+        return next(event);
+      });
+    }`;
+  for (const [path, text] of [
+    ['.claude-plugin/plugin.json', '{"name": "dawdler"}'],
+    ['hooks/hooks.json', '{"modules": ["./mod.js"]}'],
+    ['hooks/mod.js', source],
+  ]) {
+    fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
+    fs.writeFileSync(join(folder, path), text);
+  }
+  return folder;
+}
+
 test.each(LIVE_MODES)('in %s mode, a fold at a prompt leaves a running subagent alone', async (mode) => {
-  const session = await project.start(mode, { allowed: ['Read', 'Agent', 'Bash'] });
+  const args = ['--plugin-dir', dawdler()];
+  const session = await project.start(mode, { args, allowed: ['Read', 'Agent', 'Bash'] });
   const held = heldCall(project, 'subagent');
   let isFoldDone = false;
-  // Requests in quick succession, so that some meet the fold.
   const busy = () => (isFoldDone || project.model.queueSubagent(busy), [bash('true')]);
   project.model.queueSubagent(...project.reading(10), [held.call], busy);
   const background = { description: 'Read', prompt: 'Read it all', subagent_type: 'general-purpose' };

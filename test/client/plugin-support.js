@@ -80,6 +80,8 @@ export async function createProject(files = {}) {
         await terminal.enter(line);
         await terminal.shows(reply);
         await terminal.idle();
+        if (env?.CLAUDE_CODE_SKIP_PROMPT_HISTORY) return;
+        await until(() => project.transcript(terminal.sessionId()).includes(reply), terminal.screen);
       },
       /** Waits until the command's output is in the transcript. */
       async command(line) {
