@@ -27,13 +27,13 @@ export interface Fold {
   tokensAfter: number;
 }
 
-export interface StandingQuestion {
-  ask: 'standing';
+export interface FiguresQuestion {
+  ask: 'figures';
   sessionPath: string;
 }
 
 /** What the `fold` policy needs to know of a session's requests so far. */
-export interface Standing {
+export interface SessionFigures {
   startTokens: number;
   /** Missing between a compaction and the request after it. */
   restartTokens?: number;
@@ -45,4 +45,4 @@ export interface Standing {
   ttl: Ttl;
 }
 
-export type Question = FoldQuestion | StandingQuestion;
+export type Question = FoldQuestion | FiguresQuestion;

@@ -5,12 +5,12 @@ import { EXIT, messageOf } from '../../base/errors.ts';
 import { ownProcess } from '../../base/runtime.ts';
 import type { Question } from '../protocol.ts';
 import { foldInPlace } from './fold.ts';
-import { standingOf } from './thread.ts';
+import { figuresOf } from './thread.ts';
 
 async function main(): Promise<void> {
   ownProcess();
   const question = JSON.parse(await text(process.stdin)) as Question;
-  const answer = question.ask === 'fold' ? await foldInPlace(question) : standingOf(question.sessionPath);
+  const answer = question.ask === 'fold' ? await foldInPlace(question) : figuresOf(question.sessionPath);
   process.stdout.write(JSON.stringify(answer));
 }
 

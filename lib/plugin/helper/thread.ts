@@ -12,7 +12,7 @@ import { wholeTimeline } from '../../engine/timeline.ts';
 import { currentOf, readTranscript } from '../../transcript/read.ts';
 import { recordsOf } from '../../transcript/records.ts';
 import { FORK_MARK } from '../../transcript/stored.ts';
-import type { Standing } from '../protocol.ts';
+import type { SessionFigures } from '../protocol.ts';
 
 export function measureNow(conversation: Conversation): Measured {
   const next = { sentAt: Date.now(), previousAt: openTurn(conversation).previousAt, atPrompt: true };
@@ -35,7 +35,7 @@ function isUnfolded(path: string): boolean {
   });
 }
 
-export function standingOf(sessionPath: string): Standing {
+export function figuresOf(sessionPath: string): SessionFigures {
   const window = currentOf(readTranscript(sessionPath));
   const measured = measureNow(wholeTimeline(window));
   const { startTokens, restartTokens } = foldSituationOf(measured, nextTokensOf(window));

@@ -8,9 +8,9 @@ import type { Fold } from '../protocol.ts';
 import type { Client, Compacted, Compaction, Next, On } from './client.ts';
 import { foldedRows } from './rows.ts';
 import { askHelper } from './run.ts';
-import { restart } from './standing.ts';
+import { restart } from './figures.ts';
 import { state } from './state.ts';
-import { dismiss, isBystander, summonedBecause } from './summons.ts';
+import { restoreThreshold, isBystander, whyLowered } from './threshold.ts';
 import { noteFullFold, wouldThrash } from './thrashing.ts';
 
 /** A full context that a fold would leave nearly as full needs the summary. */
@@ -22,8 +22,8 @@ const REASONS: Record<string, string> = {
   plugin: 'as a plugin asked',
 };
 
-/** The main thread's compaction that we brought on, while it is being answered. */
-let summoned: string | undefined;
+/** Why we brought on the main thread's compaction that is being answered, if we did. */
+let ourReason: string | undefined;
 
 async function foldOf($: Client, { agentId, messages, trigger }: Compaction): Promise<Fold | null> {
   const { transcriptPath } = await $.session.info();
@@ -78,7 +78,7 @@ function giveUp(
   next: Next<'session.compact'>,
   why: string,
 ): Promise<Compacted> | Compacted {
-  if (event.agentId === undefined && summoned) return { skip: `winnow did not fold: ${plain(why)}` };
+  if (event.agentId === undefined && ourReason) return { skip: `winnow did not fold: ${plain(why)}` };
   $.ui.log(`No fold, so the client writes its summary: ${plain(why)}`);
   return next(event);
 }
@@ -88,15 +88,15 @@ export function answerCompactions(on: On): void {
     const { agentId, trigger, instructions } = event;
     if (trigger === 'precompute') return { skip: 'a fold needs no head start' };
     if (agentId === undefined) {
-      summoned = trigger === 'auto' ? summonedBecause() : undefined;
-      await dismiss($);
+      ourReason = trigger === 'auto' ? whyLowered() : undefined;
+      await restoreThreshold($);
       // Also if this fold fails, so that it is not tried at every prompt.
       restart();
     } else if (trigger === 'auto' && isBystander(agentId))
       return { skip: 'only the main conversation is folding' };
     if (instructions?.trim() || !(trigger in REASONS)) return next(event);
     try {
-      return await answer($, event, agentId === undefined ? summoned : undefined);
+      return await answer($, event, agentId === undefined ? ourReason : undefined);
     } catch (error) {
       return giveUp($, event, next, messageOf(error));
     }

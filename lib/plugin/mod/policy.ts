@@ -3,10 +3,10 @@
 import { ALPHA, TTL_MS } from '../../cost/arithmetic.ts';
 import { betaAt, Models, nameOf } from '../../cost/models.ts';
 import { foldReason } from '../../policy/fold-rule.ts';
-import type { Standing } from '../protocol.ts';
+import type { SessionFigures } from '../protocol.ts';
 import type { Client } from './client.ts';
 import { askHelper } from './run.ts';
-import { session } from './standing.ts';
+import { session } from './figures.ts';
 import { state } from './state.ts';
 
 const WHY = { cold: 'as the cache was cold', pays: 'as that saves more than it costs' };
@@ -23,8 +23,8 @@ export async function whyFold($: Client, prompt: string): Promise<string | undef
   const model = models.get(modelId);
   const promptTokens = new TextEncoder().encode(prompt).length / model.bytesPerToken;
 
-  const reasonGiven = (standing: Standing): keyof typeof WHY | undefined => {
-    const { startTokens, restartTokens = Infinity, replyTokens, replyMs, ttl } = standing;
+  const reasonGiven = (figures: SessionFigures): keyof typeof WHY | undefined => {
+    const { startTokens, restartTokens = Infinity, replyTokens, replyMs, ttl } = figures;
     const now = Date.now();
     const expired = promptCache
       ? !promptCache.isWarm
@@ -33,24 +33,24 @@ export async function whyFold($: Client, prompt: string): Promise<string | undef
       contextTokens: sentTokens + replyTokens + promptTokens,
       startTokens,
       restartTokens,
-      cold: expired || nameOf(standing.model) !== nameOf(modelId),
+      cold: expired || nameOf(figures.model) !== nameOf(modelId),
       prices: { alpha: ALPHA[ttl], beta: betaAt(model.price, now) },
     };
     return foldReason(situation, state.mode);
   };
 
   // After a rewind, or requests made without the plugin, only the transcript can tell.
-  if (session.standing?.sentTokens !== sentTokens) {
-    session.standing = undefined;
+  if (session.figures?.sentTokens !== sentTokens) {
+    session.figures = undefined;
     const blank = { sentTokens, replyTokens: 0, replyMs: 0, model: modelId, ttl: '5m' } as const;
     // It is read only if a fold would be due in the best case.
     if (!reasonGiven({ ...blank, startTokens: 0, restartTokens: 0 })) return undefined;
     const { transcriptPath } = await $.session.info();
-    session.standing = (await askHelper($, { ask: 'standing', sessionPath: transcriptPath }).catch(() => ({
+    session.figures = (await askHelper($, { ask: 'figures', sessionPath: transcriptPath }).catch(() => ({
       ...blank,
       startTokens: 0,
-    }))) as Standing;
+    }))) as SessionFigures;
   }
-  const reason = reasonGiven(session.standing);
+  const reason = reasonGiven(session.figures);
   return reason && WHY[reason];
 }

@@ -3,9 +3,9 @@
 import type { On } from './client.ts';
 import { noteHook } from './hidden-hook.ts';
 import { whyFold } from './policy.ts';
-import { begin, noteResponse, save } from './standing.ts';
+import { begin, noteResponse, save } from './figures.ts';
 import { state } from './state.ts';
-import { dismiss, noteSubagentRequest, summon } from './summons.ts';
+import { restoreThreshold, noteSubagentRequest, lowerThreshold } from './threshold.ts';
 import { noteRequest } from './thrashing.ts';
 
 const USERS_ORIGINS = ['composer', 'sdk'];
@@ -24,7 +24,7 @@ export function watchPrompts(on: On): void {
     if (event.turnId !== undefined) return next(event);
     const mine = (prompt = { text: event.text, heard: false as boolean });
     const entered = await next(event).finally(() => (prompt = undefined));
-    if (entered.drop !== undefined) await dismiss($);
+    if (entered.drop !== undefined) await restoreThreshold($);
     else if (!event.command && USERS_ORIGINS.includes(event.origin.kind)) await noteHook($, !mine.heard);
     return entered;
   });
@@ -37,13 +37,13 @@ export function watchPrompts(on: On): void {
     if (!prompt) return result;
     prompt.heard = true;
     const why = await whyFold($, prompt.text);
-    if (why) await summon($, why);
+    if (why) await lowerThreshold($, why);
     return result;
   });
 
   on('turn.step', async function* ($, step, next) {
     const { agentId } = step;
-    if (agentId === undefined) await dismiss($);
+    if (agentId === undefined) await restoreThreshold($);
     else noteSubagentRequest(agentId);
     noteRequest(agentId);
     const sentAt = Date.now();
@@ -54,7 +54,7 @@ export function watchPrompts(on: On): void {
 
   on('turn.complete', async ($, event, next) => {
     if (event.agentId !== undefined) return next(event);
-    await dismiss($);
+    await restoreThreshold($);
     await save($);
     return next(event);
   });

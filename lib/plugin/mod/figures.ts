@@ -2,17 +2,17 @@
 // They outlive the process in the plugin's store.
 
 import { listOf } from '../../base/json.ts';
-import type { Standing } from '../protocol.ts';
+import type { SessionFigures } from '../protocol.ts';
 import type { Client, StepUsage } from './client.ts';
 
 const STORE_KEY = 'sessions';
 const MAX_STORED = 100;
 
-type Stored = [sessionId: string, standing: Standing];
+type Stored = [sessionId: string, figures: SessionFigures];
 
 export const session: {
   /** Missing where some of the session's requests went by unseen. */
-  standing?: Standing;
+  figures?: SessionFigures;
   /** Whether no request has been sent yet. */
   isNew: boolean;
   /** When a resumed session last had a response. */
@@ -27,24 +27,24 @@ export async function begin($: Client, isNew: boolean, idleSeconds: number | und
   const id = await $.session.id();
   session.isNew = isNew;
   session.answeredAt = idleSeconds === undefined ? undefined : Date.now() - 1000 * idleSeconds;
-  session.standing = isNew ? undefined : (await stored($)).find(([other]) => other === id)?.[1];
+  session.figures = isNew ? undefined : (await stored($)).find(([other]) => other === id)?.[1];
 }
 
 export async function save($: Client): Promise<void> {
-  if (!session.standing) return;
+  if (!session.figures) return;
   const id = await $.session.id();
   const others = (await stored($)).filter(([other]) => other !== id);
-  await $.store.set(STORE_KEY, [[id, session.standing], ...others].slice(0, MAX_STORED));
+  await $.store.set(STORE_KEY, [[id, session.figures], ...others].slice(0, MAX_STORED));
 }
 
 export async function noteResponse($: Client, usage: StepUsage, replyMs: number): Promise<void> {
-  const { standing, isNew } = session;
-  if (!standing && !isNew) return;
+  const { figures, isNew } = session;
+  if (!figures && !isNew) return;
   const sentTokens = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
   session.isNew = false;
-  session.standing = {
-    startTokens: standing?.startTokens ?? sentTokens,
-    restartTokens: standing?.restartTokens ?? sentTokens,
+  session.figures = {
+    startTokens: figures?.startTokens ?? sentTokens,
+    restartTokens: figures?.restartTokens ?? sentTokens,
     sentTokens,
     replyTokens: usage.output_tokens,
     replyMs,
@@ -55,5 +55,5 @@ export async function noteResponse($: Client, usage: StepUsage, replyMs: number)
 
 /** The next request starts a new stretch, which has to grow before the policy folds. */
 export function restart(): void {
-  if (session.standing) session.standing.restartTokens = undefined;
+  if (session.figures) session.figures.restartTokens = undefined;
 }

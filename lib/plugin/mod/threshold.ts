@@ -9,7 +9,7 @@ let pending: { why: string; threshold: string | undefined; window: string | unde
 /** The threshold is the whole process's. These subagents have sent a request since it was put back. */
 let unaffected: Set<string> | undefined;
 
-export async function summon($: Client, why: string): Promise<void> {
+export async function lowerThreshold($: Client, why: string): Promise<void> {
   pending ??= {
     why,
     threshold: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
@@ -21,10 +21,9 @@ export async function summon($: Client, why: string): Promise<void> {
   await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', '1');
 }
 
-export const summonedBecause = (): string | undefined => pending?.why;
+export const whyLowered = (): string | undefined => pending?.why;
 
-/** Puts the threshold back. */
-export async function dismiss($: Client): Promise<void> {
+export async function restoreThreshold($: Client): Promise<void> {
   if (!pending) return;
   const { threshold, window } = pending;
   await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', threshold);
