@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { blocksSent } from './fork-support.js';
 import { call, delegate, read, say, think } from './model.js';
+import { FURNISHINGS, images, ONCE_EACH, supplied } from './plugin-furnishings.js';
 import {
   count,
   eachWithProject,
@@ -17,31 +18,10 @@ import {
   tokensSent,
 } from './plugin-support.js';
 
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==';
-
 let project;
-eachWithProject((made) => (project = made), {
-  'CLAUDE.md': 'The house rule is to use tabs.',
-  'docs/CLAUDE.md': 'The docs rule is to use whole sentences.',
-  'docs/intro.txt': 'An introduction.',
-  'shot.png': Buffer.from(PIXEL, 'base64'),
-  '.claude/skills/tidy/SKILL.md':
-    '---\nname: tidy\ndescription: The tidy skill, as listed\n---\nSweep twice.',
-  '.claude/agents/scout.md': '---\nname: scout\ndescription: The scout agent, as listed\n---\nScout.',
-});
-
-const SUPPLIED = [
-  'The house rule is to use tabs.',
-  'The tidy skill, as listed',
-  'The scout agent, as listed',
-  'CronDelete',
-  'OS Version',
-];
-const supplied = (request) => SUPPLIED.map((part) => count(textSent(request), part));
-const ONCE_EACH = SUPPLIED.map(() => 1);
+eachWithProject((made) => (project = made), FURNISHINGS);
 
 const readFile = (path) => [think(`Now ${path}.`), read(join(project.project, path))];
-const images = ({ body }) => count(JSON.stringify(body.messages), '"type":"image"');
 
 describe.each(MODES)('in %s mode', (mode) => {
   test('/compact folds with no model request, loses nothing, and the session resumes without the plugin', async () => {

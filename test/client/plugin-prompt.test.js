@@ -30,8 +30,6 @@ async function closedSession(mode, pages, options) {
   return id;
 }
 
-const choose = (fold) => project.writeSettings({ pluginConfigs: { winnow: { options: { fold } } } });
-
 describe.each([...new Set([...MODES, ...LIVE_MODES])])('in %s mode', (mode) => {
   test('a warm session is folded once that pays, and not again until it has grown', async () => {
     const session = await project.start(mode);
@@ -61,7 +59,7 @@ describe.each(MODES)('in %s mode', (mode) => {
   ])(
     'with the option %s and %i pages read, cold: %s, a prompt folds: %s',
     async (fold, pages, cold, folds) => {
-      choose(fold);
+      project.chooseFold(fold);
       const resume = await closedSession(mode, pages);
       if (cold) project.wait(resume, 2 * HOUR_MS);
       const session = await project.start(mode, { resume });

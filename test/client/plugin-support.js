@@ -163,6 +163,8 @@ export async function createProject(files = {}) {
     writeSettings: (settings) =>
       fs.writeFileSync(join(sandbox.config, 'settings.json'), JSON.stringify(settings)),
 
+    chooseFold: (fold) => project.writeSettings({ pluginConfigs: { winnow: { options: { fold } } } }),
+
     async remove() {
       await Promise.all(open.map((terminal) => terminal.close()));
       await mock.close();

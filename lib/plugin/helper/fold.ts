@@ -2,7 +2,9 @@
 
 import { Failure } from '../../base/errors.ts';
 import { withFile, type OpenFile } from '../../base/lines.ts';
+import { sumOf } from '../../base/lists.ts';
 import { FoldSizes } from '../../context/folding.ts';
+import { bytesOf, type Block } from '../../engine/conversation.ts';
 import { wholeTimeline } from '../../engine/timeline.ts';
 import { firstTurnInContext, foldAt } from '../../fold/fold.ts';
 import { idOf } from '../../transcript/locate.ts';
@@ -28,11 +30,12 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
   const records = new Records(
     file,
     blocks.reduce((line, { origin }) => Math.min(line, origin), Infinity),
+    rows,
   );
   const [first] = fold.tail.blocks;
   const newest = rows.indexOf(records.rowOf(blocks.at(-1)!)!);
   const tailFrom = first ? rows.indexOf(records.rowOf(first)!) : newest + 1;
-  if (newest < 0 || tailFrom < 0)
+  if (newest < 0 || tailFrom <= 0)
     throw new Failure('the transcript ends in another conversation than this one');
   const oldRows = rows.slice(0, tailFrom);
   if (!oldRows.every((row) => records.has(row)))
@@ -46,7 +49,11 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
     records,
     requestFollows,
   );
-  const tokensAfter = Math.round(new FoldSizes(measured).afterFold(fold, turn) + extraBytes / bytesPerToken);
+  // A tail that starts with something that the client added brings along the message that it hangs on.
+  const isExtra = (block: Block): boolean =>
+    records.rowOf(block) === rows[tailFrom] && block.kind !== 'thinking' && !fold.tail.blocks.includes(block);
+  const extraTokens = (extraBytes + sumOf(blocks.filter(isExtra), bytesOf)) / bytesPerToken;
+  const tokensAfter = Math.round(new FoldSizes(measured).afterFold(fold, turn) + extraTokens);
   return { head, note, log: fold.log, tailFrom, tokensBefore: nextTokensOf(window), tokensAfter };
 }
 

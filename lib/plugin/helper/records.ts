@@ -9,17 +9,27 @@ import { holdsLog } from '../../transcript/tree.ts';
 /** The uuid under which the client now holds a block's record. */
 export const rowIdOf = (block: Block): string => block.copy ?? block.record;
 
+const isMessage = ({ type, isMeta }: Json): boolean =>
+  (type === 'user' || type === 'assistant') && isMeta !== true;
+
 export class Records {
   /** The attachments whole, and of other records only what tells their place. */
   private readonly byUuid = new Map<string, Json>();
+  private readonly rows: ReadonlySet<string>;
+  private readonly firstRow: string | undefined;
 
-  constructor(file: OpenFile, firstLine: number) {
+  constructor(file: OpenFile, firstLine: number, rows: readonly string[]) {
+    this.rows = new Set(rows);
+    this.firstRow = rows[0];
     for (const line of linesOf(file)) {
       if (line.number < firstLine) continue;
       for (const { record } of recordsOf(file.path, line) ?? []) {
-        const { uuid, type, parentUuid } = record;
+        const { uuid, type, parentUuid, isMeta } = record;
         if (typeof uuid !== 'string') continue;
-        this.byUuid.set(uuid, type === 'attachment' ? record : { type, parentUuid, isLog: holdsLog(record) });
+        this.byUuid.set(
+          uuid,
+          type === 'attachment' ? record : { type, parentUuid, isMeta, isLog: holdsLog(record) },
+        );
       }
     }
   }
@@ -36,15 +46,19 @@ export class Records {
     return this.of(block).isLog === true;
   }
 
-  /** A row is a message with the attachments that follow it. Those before the first message belong to none. */
+  /**
+   * A row is a message with all that the client added after it: attachments, and meta records such as a skill's
+   * text. What comes before the first message goes with that one. Undefined for a message that the client lacks.
+   */
   rowOf(block: Block): string | undefined {
     let uuid: string | undefined = rowIdOf(block);
     // Counted, since parents can form a cycle.
     for (let steps = this.byUuid.size; uuid !== undefined && steps > 0; steps--) {
+      if (this.rows.has(uuid)) return uuid;
       const record = this.byUuid.get(uuid);
-      if (record?.type === 'user' || record?.type === 'assistant') return uuid;
+      if (record && isMessage(record)) return undefined;
       uuid = stringOf(record?.parentUuid);
     }
-    return undefined;
+    return this.firstRow;
   }
 }
