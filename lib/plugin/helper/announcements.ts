@@ -1,12 +1,10 @@
-// The client announces its environment and its listings once, in attachments that hang on some row. After a
-// plugin's compaction it announces what is missing again, but only from the second request on. So a fold keeps
-// those rows where that is cheap, and otherwise repeats their announcements in a note.
+// The client announces its environment, its listings and its modes once, in attachments that hang on some row. After
+// a plugin's compaction it announces what is missing again, but only from the second request on.
 
 import { objectOf, listOf, stringOf, stringsOf, type Json } from '../../base/json.ts';
-import { ensure, sumOf } from '../../base/lists.ts';
-import { bytesOf, type Attachment, type Block } from '../../engine/conversation.ts';
-import { NOTE_MARK } from '../protocol.ts';
-import { rowIdOf, type Records } from './records.ts';
+import { ensure } from '../../base/lists.ts';
+import type { Attachment, Block } from '../../engine/conversation.ts';
+import type { Records } from './records.ts';
 
 const ANNOUNCEMENT =
   /^(?:environment|model|output_style|skill_listing|(?:agent_listing|deferred_tools|mcp_instructions)_delta)$/;
@@ -14,28 +12,18 @@ const ANNOUNCEMENT =
 const SUPPLIED_ANYWAY = /^(?:instructions|session_context|date|remote_session_change)$/;
 const MODE = /^(\w+_mode|\w+_effort)(?:_enter|_reentry|(_exit))?$/;
 
-const HEAD_NOTE = `${NOTE_MARK} Anything else that comes before the log is old, and has been acted on. It stays only for the notices that came with it.`;
-const REPEAT_NOTE = `${NOTE_MARK} These notices from earlier in the conversation still hold.`;
-
-export interface Announced {
-  head: string[];
-  note: string | undefined;
-  /** What the head holds that the context would not have had anyway. */
-  extraBytes: number;
-}
-
 const isAttachment = (block: Block): block is Attachment => block.kind === 'attachment';
-const isAnnouncement = (block: Block): boolean => isAttachment(block) && ANNOUNCEMENT.test(block.type);
+export const isAnnouncement = (block: Block): boolean => isAttachment(block) && ANNOUNCEMENT.test(block.type);
 
 /** For each mode, such as plan mode, its reminders since it was last left. */
-function modeReminders(blocks: readonly Block[]): Map<string, Attachment[]> {
+function modeReminders(blocks: readonly Block[]): Attachment[][] {
   const byMode = new Map<string, Attachment[]>();
   for (const block of blocks.filter(isAttachment)) {
     const [, mode, exit] = MODE.exec(block.type) ?? [];
     if (exit) byMode.delete(mode!);
     else if (mode) ensure(byMode, mode, () => []).push(block);
   }
-  return byMode;
+  return [...byMode.values()];
 }
 
 /** Older clients did not record the text that they sent. */
@@ -47,56 +35,36 @@ function textOf({ rendered, attachment }: Json): string {
   return lines.length > 0 ? [`${String(type)}:`, ...lines].join('\n') : '';
 }
 
-/** `blocks` are the whole context's, and `old` those that leave it. `rows` are the rows that could be kept. */
-export function announcedAfter(
-  { blocks, old }: { blocks: readonly Block[]; old: readonly Block[] },
-  rows: ReadonlySet<string>,
-  records: Records,
-  requestFollows: boolean,
-): Announced {
-  const reminders = [...modeReminders(blocks).values()];
-  const inForce = new Set<Block>(reminders.flat());
-  const byRow = new Map<string | undefined, Block[]>();
-  for (const block of old) ensure(byRow, records.rowOf(block), () => []).push(block);
+export class Announcements {
+  private readonly reminders: Attachment[][];
+  private readonly inForce: ReadonlySet<Block>;
 
-  const kept = new Set<Block>();
-  let extraBytes = 0;
-  for (const [row, own] of byRow) {
-    if (!rows.has(row!) || !own.some(isAnnouncement)) continue;
-    // A result needs its call.
-    const calls = own.flatMap((block) =>
-      block.kind === 'output' ? old.filter((call) => call.kind === 'call' && call.id === block.callId) : [],
-    );
-    const all = [...calls.flatMap((call) => byRow.get(rowIdOf(call)) ?? []), ...own];
-    const isUnfit = (block: Block): boolean =>
-      !rows.has(records.rowOf(block)!) ||
-      block.kind === 'thinking' ||
-      (block.kind === 'summary' && records.holdsLog(block)) ||
-      (block.kind === 'call' && (calls.length !== 1 || block !== calls[0])) ||
-      (isAttachment(block) && MODE.test(block.type) && !inForce.has(block));
-    const isFree = (block: Block): boolean =>
-      isAnnouncement(block) ||
-      inForce.has(block) ||
-      (isAttachment(block) && SUPPLIED_ANYWAY.test(block.type));
-    const cost = sumOf(all, (block) => (isFree(block) ? 0 : bytesOf(block)));
-    if (all.some(isUnfit) || cost >= sumOf(own.filter(isAnnouncement), bytesOf)) continue;
-    for (const block of all) kept.add(block);
-    extraBytes += cost;
+  /** `blocks` are the whole context's. */
+  constructor(blocks: readonly Block[]) {
+    this.reminders = modeReminders(blocks);
+    this.inForce = new Set(this.reminders.flat());
   }
 
-  const leaving = new Set(old.filter((block) => !kept.has(block)));
-  const missing = [
-    ...[...leaving].filter(isAnnouncement),
-    ...reminders.filter((all) => all.every((block) => leaving.has(block))).map(([first]) => first!),
-  ];
-  const repeated = requestFollows ? missing.map((block) => textOf(records.of(block))).filter(Boolean) : [];
-  const parts = [
-    ...(kept.size > 0 ? [HEAD_NOTE] : []),
-    ...(repeated.length > 0 ? [REPEAT_NOTE, ...repeated] : []),
-  ];
-  return {
-    head: [...new Set([...kept].map((block) => records.rowOf(block)!))],
-    note: parts.length > 0 ? parts.join('\n') : undefined,
-    extraBytes,
-  };
+  /** Whether it tells of a mode that has since been left. */
+  isOutdated(block: Block): boolean {
+    return isAttachment(block) && MODE.test(block.type) && !this.inForce.has(block);
+  }
+
+  /** Whether the context would have it after a fold, even if its row went. */
+  isFree(block: Block): boolean {
+    return (
+      isAnnouncement(block) ||
+      this.inForce.has(block) ||
+      (isAttachment(block) && SUPPLIED_ANYWAY.test(block.type))
+    );
+  }
+
+  /** The text of each that still holds, and would be lost with these blocks. */
+  lostWith(leaving: ReadonlySet<Block>, records: Records): string[] {
+    const lost = [
+      ...[...leaving].filter(isAnnouncement),
+      ...this.reminders.filter((all) => all.every((block) => leaving.has(block))).map(([first]) => first!),
+    ];
+    return lost.map((block) => textOf(records.of(block))).filter(Boolean);
+  }
 }

@@ -10,13 +10,13 @@ import { firstTurnInContext, foldAt } from '../../fold/fold.ts';
 import { idOf } from '../../transcript/locate.ts';
 import { readOpenTranscript } from '../../transcript/read.ts';
 import type { Fold, FoldQuestion } from '../protocol.ts';
-import { announcedAfter } from './announcements.ts';
+import { headOf } from './head.ts';
 import { onceWritten } from './on-disk.ts';
 import { Records } from './records.ts';
 import { measureNow, nextTokensOf } from './thread.ts';
 
 function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQuestion): Fold | null {
-  const { current, conversations } = readOpenTranscript(file, undefined, { quotes: true });
+  const { current, conversations, loadedTools } = readOpenTranscript(file, undefined, { quotes: true });
   const window = current ?? conversations.at(-1)!;
   const timeline = wholeTimeline(window);
   const measured = measureNow(timeline);
@@ -37,18 +37,12 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
   const tailFrom = first ? rows.indexOf(records.rowOf(first)!) : newest + 1;
   if (newest < 0 || tailFrom <= 0)
     throw new Failure('the transcript ends in another conversation than this one');
-  const oldRows = rows.slice(0, tailFrom);
-  if (!oldRows.every((row) => records.has(row)))
+  if (!rows.slice(0, tailFrom).every((row) => records.has(row)))
     throw new Failure('the transcript lacks some of the conversation, which could not be recovered');
 
   const tailRows = new Set(rows.slice(tailFrom));
   const old = blocks.filter((block) => !tailRows.has(records.rowOf(block)!));
-  const { head, note, extraBytes } = announcedAfter(
-    { blocks, old },
-    new Set(oldRows),
-    records,
-    requestFollows,
-  );
+  const { head, note, extraBytes } = headOf({ blocks, old, loadedTools, requestFollows }, records);
   // A tail that starts with something that the client added brings along the message that it hangs on.
   const isExtra = (block: Block): boolean =>
     records.rowOf(block) === rows[tailFrom] && block.kind !== 'thinking' && !fold.tail.blocks.includes(block);

@@ -1,6 +1,6 @@
 // The records of the context in force, and the client's rows that they belong to.
 
-import { stringOf, type Json } from '../../base/json.ts';
+import { isObject, listOf, objectOf, stringOf, stringsOf, type Json } from '../../base/json.ts';
 import { linesOf, type OpenFile } from '../../base/lines.ts';
 import type { Block } from '../../engine/conversation.ts';
 import { recordsOf } from '../../transcript/records.ts';
@@ -12,8 +12,19 @@ export const rowIdOf = (block: Block): string => block.copy ?? block.record;
 const isMessage = ({ type, isMeta }: Json): boolean =>
   (type === 'user' || type === 'assistant') && isMeta !== true;
 
+/** The deferred tools that a result of ToolSearch names. */
+const toolsLoadedIn = ({ message }: Json): string[] =>
+  listOf(objectOf(message)?.content)
+    .flatMap((block) => listOf(objectOf(block)?.content).filter(isObject))
+    .flatMap(({ type, tool_name: name }) => (type === 'tool_reference' ? (stringOf(name) ?? []) : []));
+
+function outlineOf(record: Json): Json {
+  const { type, parentUuid, isMeta } = record;
+  return { type, parentUuid, isMeta, isLog: holdsLog(record), tools: toolsLoadedIn(record) };
+}
+
 export class Records {
-  /** The attachments whole, and of other records only what tells their place. */
+  /** The attachments whole, and of other records only an outline. */
   private readonly byUuid = new Map<string, Json>();
   private readonly rows: ReadonlySet<string>;
   private readonly firstRow: string | undefined;
@@ -24,12 +35,9 @@ export class Records {
     for (const line of linesOf(file)) {
       if (line.number < firstLine) continue;
       for (const { record } of recordsOf(file.path, line) ?? []) {
-        const { uuid, type, parentUuid, isMeta } = record;
-        if (typeof uuid !== 'string') continue;
-        this.byUuid.set(
-          uuid,
-          type === 'attachment' ? record : { type, parentUuid, isMeta, isLog: holdsLog(record) },
-        );
+        const { uuid, type } = record;
+        if (typeof uuid === 'string')
+          this.byUuid.set(uuid, type === 'attachment' ? record : outlineOf(record));
       }
     }
   }
@@ -44,6 +52,10 @@ export class Records {
 
   holdsLog(block: Block): boolean {
     return this.of(block).isLog === true;
+  }
+
+  toolsLoadedBy(block: Block): string[] {
+    return stringsOf(this.of(block).tools);
   }
 
   /**
