@@ -7,8 +7,10 @@ export interface LookBack {
   rest: string[];
 }
 
+/** No shell gives a meaning to a character beyond ASCII, though some split words at its spaces. */
+const NON_ASCII = String.raw`[^\0-\x9f\s]`;
 /** A piece of a word that means the same in every shell: bare, or quoted with nothing to expand. */
-const PIECE = String.raw`[\w./:@%+,-][\w./:=@%+,-]*|'[^'\0]*'|"[^"$\x60\\!\0]*"|\\'`;
+const PIECE = String.raw`[\w./:@%+,-][\w./:=@%+,-]*|${NON_ASCII}(?:${NON_ASCII}|=)*|'[^'\0]*'|"[^"$\x60\\!\0]*"|\\'`;
 const NEXT_PIECE = new RegExp(`( *)(${PIECE})`, 'y');
 /** Options that only choose what is shown. */
 const OPTION = /^--(?:json|all|kind|limit|skip|lines|offset)(?:=|$)/;

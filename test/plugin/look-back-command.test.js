@@ -7,6 +7,7 @@ test.each([
   [`winnow search 1c38 "a | b; c" --json 2>&1`, ['search', '1c38', 'a | b; c', '--json']],
   [`winnow search 1c38 'it'\\''s $HOME'`, ['search', '1c38', "it's $HOME"]],
   [`winnow search 1c38 -- --force`, ['search', '1c38', '--', '--force']],
+  ['winnow search 1c38 日本語 café=é “🙂”', ['search', '1c38', '日本語', 'café=é', '“🙂”']],
   [`winnow  recover 1c38 r01..r02 --lines=1-200\n`, ['recover', '1c38', 'r01..r02', '--lines=1-200']],
 ])('%j looks back', (command, [verb, session, ...rest]) => {
   expect(lookBackIn(command)).toEqual({ verb, session, rest });
@@ -21,6 +22,8 @@ test.each([
   'winnow search 1c38 $HOME',
   'winnow search 1c38 "`ls`"',
   'winnow search 1c38 *',
+  'winnow search 1c38 日本;ls',
+  'winnow search 1c38 日本\u3000語',
   'winnow search 1c38 ~',
   "winnow search 1c38 'open",
   'winnow search 1c38 a --ledger file',
@@ -34,7 +37,7 @@ test.each([
 ])('%j does not', (command) => expect(lookBackIn(command)).toBeUndefined());
 
 test('whatever is taken for looking back, the shell would read as the same words', () => {
-  const unit = fc.constantFrom(...`ab1 ''""\\$;=%#{},~!\n`, "'x y'", '"z"');
+  const unit = fc.constantFrom(...`abé語1 ''""\\$;=%#{},~!\n`, "'x y'", '"z"');
   const accepted = fc
     .sample(fc.string({ unit, maxLength: 6 }), { seed: 13, numRuns: 5000 })
     .map((text) => `winnow search id ${text}`)
