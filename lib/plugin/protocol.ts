@@ -9,7 +9,7 @@ export interface FoldQuestion {
   ask: 'fold';
   sessionPath: string;
   agentId: string | undefined;
-  /** The ids of the rows that the client holds, oldest first. A row is one record of the transcript. */
+  /** The ids of the rows that the client holds, oldest first. A row's id is its message's uuid. */
   rows: string[];
   /** Whether a request follows at once, before the client can announce its environment and listings again. */
   requestFollows: boolean;
@@ -17,7 +17,7 @@ export interface FoldQuestion {
 
 /** The answer is null if the log would be as large as what it replaces. */
 export interface Fold {
-  /** Old rows that stay for the sake of what is attached to them. */
+  /** Old rows that stay for the sake of the announcements or the loaded tools that they hold. */
   head: string[];
   note?: string;
   log: string;
@@ -45,4 +45,11 @@ export interface SessionFigures {
   ttl: Ttl;
 }
 
-export type Question = FoldQuestion | FiguresQuestion;
+/** The answer is whether this session stands in for the named one, which the client has deleted. */
+export interface HeirQuestion {
+  ask: 'heir';
+  sessionPath: string;
+  named: string;
+}
+
+export type Question = FoldQuestion | FiguresQuestion | HeirQuestion;

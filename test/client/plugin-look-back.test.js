@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { FORK_MARK } from '../../lib/transcript/stored.ts';
 import { textOf } from './fork-support.js';
 import { bash, delegate } from './model.js';
 import { eachWithProject, lastResult, MODES, pageText, SMALL_WINDOW, textSent } from './plugin-support.js';
@@ -35,6 +36,27 @@ describe.each(MODES)('in %s mode', (mode) => {
     expect(recovered).toContain(pageText(0).split('\n')[8]);
   });
 
+  test('a search for words beyond ASCII needs no quotes', async () => {
+    fs.writeFileSync(join(project.project, 'pages/0.txt'), `${pageText(0)}\n日本語のページ für Müller`);
+    const session = await foldedSession(mode);
+    await session.ask('Which page was that?', [bash(`winnow search ${session.id()} 日本語のページ für`)]);
+    expect(resultOf(project.requests().at(-1))).toContain('Müller');
+  });
+
+  test('the commands in the log run unasked in a fork, once the session that they name is deleted', async () => {
+    const source = await foldedSession(mode);
+    await source.ask('Go on', ...project.reading(12));
+    await source.command('/compact');
+    const id = source.id();
+    await source.close();
+    const resume = (await project.winnow(['unfold', id, '--print-id'])).stdout.trim();
+    fs.rmSync(project.transcriptPath(id));
+    const session = await project.start(mode, { allowed: NO_BASH, resume });
+    const asked = await session.ask('What was on page 0?', searchAsLogSays('page0 line7 of'), recoverFound);
+    expect(textSent(asked)).toContain(`winnow search ${id}`);
+    expect(resultOf(project.requests().at(-1))).toContain(pageText(0).split('\n')[8]);
+  });
+
   test('a subagent looks back at what its own fold removed', async () => {
     const session = await project.start(mode, { allowed: NO_BASH, env: SMALL_WINDOW });
     project.model.queueSubagent(
@@ -59,7 +81,13 @@ describe.each(MODES)('in %s mode', (mode) => {
     const foreign = randomUUID();
     const foreignPath = join(project.config, 'projects/-another-project', `${foreign}.jsonl`);
     fs.cpSync(project.transcriptPath(id), foreignPath);
+    // A deleted session whose heir is in the other project, and a living one there that this session descends from.
+    const deleted = randomUUID();
+    const forkMark = (source) => `${JSON.stringify({ type: FORK_MARK, winnow: { v: 1, source } })}\n`;
+    fs.appendFileSync(foreignPath, forkMark(deleted));
+    fs.appendFileSync(project.transcriptPath(id), forkMark(foreign));
     const commands = [
+      `winnow search ${deleted} page0`,
       `winnow search ${id} page0; touch made`,
       `winnow search ${id} page0 > made`,
       `winnow search ${id} "$(touch made)"`,

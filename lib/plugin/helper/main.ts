@@ -5,13 +5,24 @@ import { EXIT, messageOf } from '../../base/errors.ts';
 import { ownProcess } from '../../base/runtime.ts';
 import type { Question } from '../protocol.ts';
 import { foldInPlace } from './fold.ts';
+import { isHeir } from './heir.ts';
 import { figuresOf } from './thread.ts';
+
+function answerTo(question: Question): unknown {
+  switch (question.ask) {
+    case 'fold':
+      return foldInPlace(question);
+    case 'figures':
+      return figuresOf(question.sessionPath);
+    case 'heir':
+      return isHeir(question);
+  }
+}
 
 async function main(): Promise<void> {
   ownProcess();
   const question = JSON.parse(await text(process.stdin)) as Question;
-  const answer = question.ask === 'fold' ? await foldInPlace(question) : figuresOf(question.sessionPath);
-  process.stdout.write(JSON.stringify(answer));
+  process.stdout.write(JSON.stringify(await answerTo(question)));
 }
 
 main().catch((error) => {

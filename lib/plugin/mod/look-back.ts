@@ -4,7 +4,7 @@
 
 import { lookBackIn } from '../look-back-command.ts';
 import type { BashInput, Client, On, ToolResult, Verdict } from './client.ts';
-import { runWinnow } from './run.ts';
+import { askHelper, runWinnow } from './run.ts';
 import { state } from './state.ts';
 
 /** The arguments for winnow, if this looks back at a session of this project and does nothing else. */
@@ -17,7 +17,10 @@ async function argumentsFor($: Client, input: BashInput): Promise<string[] | und
   // A whole id, since a prefix or "latest" might lead winnow to another project.
   const id = thisId.startsWith(session) ? thisId : session;
   const isHere = await $.fs.exists(transcriptPath.replace(/[^\\/]*$/, `${id}.jsonl`));
-  return isHere ? [verb, id, ...rest] : undefined;
+  if (isHere) return [verb, id, ...rest];
+  // This session's own id, since winnow would look for a deleted one's heirs in every project.
+  const isHeir = await askHelper($, { ask: 'heir', sessionPath: transcriptPath, named: session });
+  return isHeir === true ? [verb, thisId, ...rest] : undefined;
 }
 
 async function run($: Client, args: string[]): Promise<ToolResult> {
