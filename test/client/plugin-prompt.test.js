@@ -95,6 +95,26 @@ describe.each(MODES)('in %s mode', (mode) => {
   });
 });
 
+test.each(LIVE_MODES)(
+  'in %s mode, a session from before the plugin is read before its first prompt',
+  async (mode) => {
+    const resume = await closedSession(mode, MIDDLING, { plugin: false });
+    project.wait(resume, 2 * HOUR_MS);
+    const [helper, log] = [join(project.copyOfPlugin(), 'plugin-helper.cjs'), join(project.root, 'asked')];
+    fs.renameSync(helper, `${helper}.real.cjs`);
+    fs.writeFileSync(
+      helper,
+      `const input = require('fs').readFileSync(0, 'utf8');
+    require('fs').appendFileSync('${log}', JSON.parse(input).ask + ' ');
+    process.stdout.write(require('child_process').execFileSync(process.execPath, [__filename + '.real.cjs'], { input }));`,
+    );
+    const session = await project.start(mode, { resume });
+    await until(() => fs.existsSync(log));
+    expect(isFolded(await session.ask('Go on'))).toBe(true);
+    expect(fs.readFileSync(log, 'utf8')).toBe('figures fold ');
+  },
+);
+
 test.each(['claude-opus-4-6', 'claude-sonnet-4-5', 'claude-haiku-4-5', 'claude-sonnet-5-6'])(
   'a cold session folds on %s',
   async (model) => {

@@ -5,8 +5,7 @@ import { betaAt, Models, nameOf } from '../../cost/models.ts';
 import { foldReason } from '../../policy/fold-rule.ts';
 import type { SessionFigures } from '../protocol.ts';
 import type { Client } from './client.ts';
-import { askHelper } from './run.ts';
-import { session } from './figures.ts';
+import { readFigures, session } from './figures.ts';
 import { state } from './state.ts';
 
 const WHY = { cold: 'as the cache was cold', pays: 'as that saves more than it costs' };
@@ -39,18 +38,16 @@ export async function whyFold($: Client, prompt: string): Promise<string | undef
     return foldReason(situation, state.mode);
   };
 
+  const isCurrent = (figures?: SessionFigures): boolean => figures?.sentTokens === sentTokens;
   // After a rewind, or requests made without the plugin, only the transcript can tell.
-  if (session.figures?.sentTokens !== sentTokens) {
+  if (!isCurrent(session.figures)) {
     session.figures = undefined;
     const blank = { sentTokens, replyTokens: 0, replyMs: 0, model: modelId, ttl: '5m' } as const;
     // It is read only if a fold would be due in the best case.
     if (!reasonGiven({ ...blank, startTokens: 0, restartTokens: 0 })) return undefined;
-    const { transcriptPath } = await $.session.info();
-    session.figures = (await askHelper($, { ask: 'figures', sessionPath: transcriptPath }).catch(() => ({
-      ...blank,
-      startTokens: 0,
-    }))) as SessionFigures;
+    await session.reading;
+    if (!isCurrent(session.figures)) session.figures = (await readFigures($)) ?? { ...blank, startTokens: 0 };
   }
-  const reason = reasonGiven(session.figures);
+  const reason = reasonGiven(session.figures!);
   return reason && WHY[reason];
 }
