@@ -114,15 +114,12 @@ describe.each(MODES)('in %s mode', (mode) => {
     expect(Math.abs(after * 1000 - tokensSent(request))).toBeLessThan(3000);
   });
 
-  test('listings that came with a slash command outlast two folds', async () => {
-    const session = await project.start(mode);
-    await session.ask('/proofread the preface', ...project.reading(12));
-    for (const line of ['Go on', 'And on']) {
-      await session.command('/compact');
-      const request = await session.ask(line, ...project.reading(12));
-      expect(supplied(request)).toEqual(ONCE_EACH);
-      expect(textSent(request)).toContain(COMMAND_TEXT);
-    }
+  test('listings that came with a slash command are in every request once, through two folds', async () => {
+    const session = await project.start(mode, { env: SMALL_WINDOW });
+    await session.ask('/proofread the preface', ...project.reading(28));
+    const requests = project.requests();
+    expect(requests.map(supplied)).toEqual(requests.map(() => ONCE_EACH));
+    expect(textSent(requests.at(-1))).toContain(COMMAND_TEXT);
     expect([project.boundaries(session.id()), project.summaries()]).toEqual([2, 0]);
   });
 
