@@ -24,6 +24,7 @@ const SKILL_TEXT = 'Sweep twice.';
 const COMMAND_TEXT = 'Check every comma in the preface';
 const CONTEXT_TEXT = '## Context Usage';
 const loadSkill = call('Skill', { skill: 'tidy' });
+const tooLongForTail = say(`${'Report. '.repeat(12_000)}Done.`);
 const filling = (...content) => ({ content, usage: { cache_read_input_tokens: 120_000 } });
 
 function expectFoldedWith(request, text) {
@@ -105,13 +106,8 @@ describe.each(MODES)('in %s mode', (mode) => {
     const command = `[ -e refused ] || { touch refused; printf 'The %s is missing' index >&2; exit 2; }`;
     project.writeSettings({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });
     const session = await project.start(mode, { env: SMALL_WINDOW });
-    const longReply = say('A sentence of a long report. '.repeat(1000));
-    await session.ask('Read the manual', ...project.reading(12), filling(longReply));
-    const request = project.requests().at(-1);
-    expectFoldedWith(request, 'The index is missing');
-    await session.shows(/Folded/);
-    const [, after] = /to (\d+)k/.exec((await foldLines(session))[0]);
-    expect(Math.abs(after * 1000 - tokensSent(request))).toBeLessThan(3000);
+    await session.ask('Read the manual', ...project.reading(12), filling(tooLongForTail));
+    expectFoldedWith(project.requests().at(-1), 'The index is missing');
   });
 
   test('listings that came with a slash command are in every request once, through two folds', async () => {
@@ -134,12 +130,16 @@ describe.each(MODES)('in %s mode', (mode) => {
   test('a tail can start with the output of /context', async () => {
     project.chooseFold('off');
     const session = await project.start(mode);
-    const tooLongForTail = say(`${'Report. '.repeat(12_000)}Done.`);
     project.model.queue(...project.reading(12), [tooLongForTail]);
     await session.prompt('Read the manual', 'Done.');
     await session.command('/context');
     await session.ask('Thanks');
     await session.command('/compact');
-    expectFoldedWith(await session.ask('Go on'), CONTEXT_TEXT);
+    const request = await session.ask('Go on');
+    expectFoldedWith(request, CONTEXT_TEXT);
+    // The output hangs on the long reply, which so stays too, and has to be counted.
+    await session.shows(/Folded/);
+    const [, after] = /to (\d+)k/.exec((await foldLines(session))[0]);
+    expect(Math.abs(after * 1000 - tokensSent(request))).toBeLessThan(3000);
   });
 });
