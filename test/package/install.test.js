@@ -11,15 +11,16 @@ test.each([
   ['npm pack', (folder) => join(folder, npm(ROOT, 'pack', '--ignore-scripts', '--pack-destination', folder))],
   ['a git URL', () => `git+${pathToFileURL(ROOT).href.replace(/\/$/, '')}`],
 ])(
-  'installed from %s, it prunes, replays and does its sums',
+  'installed from %s, it replays, folds, prunes and works as a plugin',
   (_, specifierIn) => {
     const { root, config, env } = scratch();
     fs.writeFileSync(join(root, 'package.json'), '{ "private": true }');
     npm(root, 'install', specifierIn(root));
     expect(fs.existsSync(join(root, 'node_modules/yargs'))).toBe(false);
     fs.cpSync(FIXTURES, join(config, 'projects'), { recursive: true });
+    const program = join(root, 'node_modules/.bin/winnow');
     const winnow = (args, more) =>
-      execFileSync(join(root, 'node_modules/.bin/winnow'), args, {
+      execFileSync(program, args, {
         cwd: root,
         env: { ...env, ...more },
         encoding: 'utf8',
@@ -29,12 +30,19 @@ test.each([
     const [{ id }] = JSON.parse(
       winnow(['replay', join(config, 'projects'), '--json', '--html', 'page.html']),
     ).bySession;
-    expect(fs.readFileSync(join(root, 'page.html'), 'utf8')).toContain('<canvas');
+    expect(fs.readFileSync(join(root, 'page.html'), 'utf8')).toContain('Where the money went');
+    expect(winnow(['fold', id])).toContain('claude --resume');
     expect(winnow(['prune', id, '--tier', 'CB'])).toContain('claude --resume');
     expect(winnow(['breakeven', '--S', '40000', '--D', '20000'])).toContain('T* = 18');
     expect(
       winnow(['filter', '--upstream', 'http://127.0.0.1:9', '--', 'echo', 'ran'], { WINNOW_FILTER: '1' }),
     ).toBe('ran\n');
+
+    const inClient = ['test/client/isolated.sh', 'node', 'test/package/with-client.js', program];
+    const session = join(FIXTURES, '-home-dev-shop', `${id}.jsonl`);
+    expect(execFileSync('bash', [...inClient, session], { cwd: ROOT, encoding: 'utf8' })).toMatch(
+      /Folded \d+k tokens to \d+k[^]*\n0 requests/,
+    );
   },
   300_000,
 );
