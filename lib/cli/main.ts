@@ -56,7 +56,7 @@ export async function main(args: string[], commands: readonly LazyCommand[]): Pr
   });
   const parser = yargs(args.length === 0 ? ['--help'] : withHelpAsText(args))
     .scriptName('winnow')
-    .usage('winnow <command>\n\nPrune Claude Code sessions, and see what that saves net of the prompt cache.')
+    .usage('winnow <command>\n\nSee what your Claude Code sessions cost, and make long ones cheaper.')
     .parserConfiguration({
       'boolean-negation': false,
       'camel-case-expansion': false,

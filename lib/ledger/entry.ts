@@ -65,7 +65,7 @@ const flag = v.optional(v.boolean());
 const ENTRY = v.object({
   v: v.picklist([1, LEDGER_VERSION]),
   event: v.picklist(EVENTS),
-  at: v.string(),
+  at: v.optional(v.string(), ''),
   session: v.string(),
   agent: text,
   model: text,

@@ -1,5 +1,5 @@
 // `auto`: the filter, every rule and M1, spending its risk where that buys the most.
-// docs/policies.md gives the method by which the constants were chosen, and what was tried and left out.
+// docs/policies.md gives the method by which the constants were chosen.
 
 import { RULES } from '../../rules/index.ts';
 import { aged } from '../../rules/m1-aged.ts';

@@ -87,6 +87,11 @@ test('an image goes to a private file, or to --out, which overwrites nothing', (
   expect(fs.readFileSync(join(box.root, 'a.png'))).toEqual(PICTURE);
 });
 
+test('with --out, --json still prints', () => {
+  const { text } = JSON.parse(recover(id('n'), '--out', 'n.txt', '--json').stdout);
+  expect(fs.readFileSync(join(box.root, 'n.txt'), 'utf8')).toBe(text);
+});
+
 test('a model gets a long text in pages that add up to it', () => {
   const pages = [];
   for (let args = ['recover', SESSION, id('rlong')]; args;) {

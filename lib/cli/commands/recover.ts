@@ -62,8 +62,9 @@ function printPage(text: string, command: string, { lines, offset = 0 }: Options
 function run(options: Options, [session = '', pointer = '']: string[]): void {
   const found = recoverPointer(session, pointer, { ledger: options.ledger, onWarning: warn });
   const text = partOf(found.kind === 'range' ? `${renderRange(found, session)}\n` : found.text, options);
-  if (options.out) return writeOut(options.out, text, found);
-  if (options.json) return print(toJson({ ...found, text }));
+  if (options.out) writeOut(options.out, text, found);
+  if (options.json) print(toJson({ ...found, text }));
+  if (options.out || options.json) return;
 
   // Exact for a pipe or a file. A terminal would act on the control sequences in it.
   if (process.stdout.isTTY) write(plainLines(text).replace(/(?<=[^\n])$/, '\n'));
