@@ -98,7 +98,7 @@ export function casesIn(work, run) {
     forking('unfold', LONG, (path) => winnow('unfold', folded(path), '--out', out)),
     { name: 'inspect', inputs: SESSIONS, shows: /What fills/, args: (path) => winnow('inspect', path) },
     searching('common word', 'error', /"pointer"/),
-    searching('absent text', 'not in any session', /"matches": \[\]/),
+    searching('absent text', 'quokka_ledger', /"matches": \[\]/),
     { name: 'recover', inputs: LONG, shows: /./, args: (path) => winnow('recover', ...lastPointer(path)) },
     { name: 'forks', inputs: MANY_FILES, shows: /fork/, args: () => winnow('forks'), baselines: instant },
     {
