@@ -1,7 +1,7 @@
 // The report of `savings`. `SavingsReport` is also the shape of its JSON.
 
-import { share, sumOf } from '../base/lists.ts';
-import { ROUTES, type Route } from '../replay/savings/saved.ts';
+import { sumOf } from '../base/lists.ts';
+import { ROUTES, shareOfBill, type Route } from '../replay/savings/saved.ts';
 import type { Outcome, Savings } from '../replay/savings/totals.ts';
 import {
   note,
@@ -49,6 +49,11 @@ const ROUTE_WORDS: Record<Route, { name: string; noun: string; meaning: string }
     meaning: 'Cuts spent tool results from a copy of a session, which was then resumed.',
   },
   filter: { name: 'Filter', noun: 'result', meaning: 'Cuts spent tool results on their way to the API.' },
+  unfold: {
+    name: 'Unfold',
+    noun: 'unfold',
+    meaning: 'Undoes a fold, so that the old part has to be cached again.',
+  },
 };
 
 const signed = (value: number, format = usd): Cell => ({ text: format(value), sign: value });
@@ -69,7 +74,7 @@ function headline({ billUsd, savedUsd, savedShare }: Savings): string {
   const [amount, part] = [usd(Math.abs(savedUsd)), percent(Math.abs(savedShare))];
   const without = `Without winnow the bill would have been ${usd(billUsd + savedUsd)}`;
   return savedUsd < 0
-    ? `${without}, so it lost ${amount} and made the bill ${part} higher.`
+    ? `${without}, so it lost ${amount}, or ${part} of what was paid.`
     : `${without}, so it saved ${amount}, or ${part}.`;
 }
 
@@ -129,7 +134,7 @@ function sessionSection({ bySession }: Savings, all: boolean): Section {
         { head: 'Project', cell: ({ project }) => project, kind: 'text' },
         ...OUTCOME_COLUMNS,
       ],
-      present([...rows, rest.length > 0 && { ...others, savedShare: share(savedUsd, billUsd + savedUsd) }]),
+      present([...rows, rest.length > 0 && { ...others, savedShare: shareOfBill(savedUsd, others) }]),
     ),
   );
 }
@@ -215,7 +220,7 @@ export function savingsReport(savings: SavingsReport, { scope, all = false }: Sa
         note(
           'What was paid comes from recorded usage. The bill without winnow is modelled, not billed: the work is ' +
             'taken to have gone the same way, with Claude Code summarising whenever a session was full. ' +
-            `Each share is of that bill. Prices are as of ${pricesAsOf}.`,
+            `A saving is a share of that bill, and a loss of what was paid. Prices are as of ${pricesAsOf}.`,
         ),
       ),
     ]),

@@ -100,8 +100,26 @@ test('undoing a fold costs what had to be cached again', async () => {
   home.write(records, '0.jsonl');
   expect(routeIn(home.json(['savings']), 'fold')).toMatchObject({
     count: 1,
-    savedUsd: expect.closeTo(report.savedUsd, 9),
+    savedUsd: expect.closeTo(routeIn(report, 'fold').savedUsd, 9),
   });
+});
+
+test('an unfold has a row of its own, and a loss is a share of what was paid', async () => {
+  const steps = [
+    ...START,
+    ...task(chores(25), { before: 'plugin' }),
+    { prompt: 'Thanks.', before: 'unfold' },
+  ];
+  const { home, report } = await checked({ steps });
+  const used = report.byRoute.filter(({ count, savedUsd }) => count > 0 || savedUsd !== 0);
+  expect(used.map(({ route, count, savedUsd }) => [route, count, Math.sign(savedUsd)])).toEqual([
+    ['plugin', 1, 1],
+    ['unfold', 1, -1],
+  ]);
+  const { savedUsd, billUsd, savedShare } = report.bySession.at(-1);
+  expect(savedShare).toBeLessThan(-0.5);
+  expect(savedShare).toBeCloseTo(savedUsd / billUsd, 9);
+  expect(home.run(['savings']).stdout).toMatch(/^Unfold +1 unfold +-\$/m);
 });
 
 describe("the client's own summary", () => {

@@ -90,7 +90,7 @@ test("a loss is called a loss, and a session's title stays text", async () => {
   const { home, records } = await playAided({ steps: [...START, { prompt: 'Thanks.', before: 'plugin' }] });
   home.write([...records, { type: 'custom-title', customTitle: '<b>Shop\u001b[31m' }]);
   const run = home.run(['savings', '--html', 'lost.html']);
-  expect(said(run)).toMatch(/it lost \$0\.\d\d and made the bill [\d.]+% higher.*Plugin 1 fold -\$/);
+  expect(said(run)).toMatch(/it lost \$0\.\d\d, or [\d.]+% of what was paid.*Plugin 1 fold -\$/);
   expect(run.stdout).not.toContain('\u001b');
   expect(fs.readFileSync(join(home.root, 'lost.html'), 'utf8').match(/(<b>)?Shop/g)).toEqual(['Shop']);
 });

@@ -1,13 +1,14 @@
 // What winnow saved on one request. Numbers only, so that those of many requests add up to the same shape.
 
+import { share } from '../../base/lists.ts';
 import type { Request } from '../../engine/conversation.ts';
 
-/** The ways in which winnow acts: a fold in place, a fold to a fork, a prune to a fork, and the proxy. */
-export const ROUTES = ['plugin', 'fold', 'prune', 'filter'] as const;
+/** The ways in which winnow acts: a fold in place, a fold to a fork, a prune to a fork, the proxy, and an unfold. */
+export const ROUTES = ['plugin', 'fold', 'prune', 'filter', 'unfold'] as const;
 export type Route = (typeof ROUTES)[number];
 
 export interface RouteSaving {
-  /** Folds, prunes, or the results that the filter cut. */
+  /** Folds, prunes, unfolds, or the results that the filter cut. */
   count: number;
   /** Paid less for requests, after the cost of writing the cache again. */
   requestsUsd: number;
@@ -25,6 +26,12 @@ export const noRouteSaving = (): RouteSaving => ({
   refetches: 0,
   refetchUsd: 0,
 });
+
+/** A saving as a share of the bill without it, and a loss as a share of what was paid, so that neither passes 100%. */
+export const shareOfBill = (
+  usd: number,
+  { billUsd, savedUsd }: { billUsd: number; savedUsd: number },
+): number => share(usd, billUsd + Math.max(0, savedUsd));
 
 export const netUsdOf = ({ requestsUsd, summariesUsd, refetchUsd }: RouteSaving): number =>
   requestsUsd + summariesUsd - refetchUsd;

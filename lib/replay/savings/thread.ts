@@ -83,10 +83,12 @@ export function priceThread(
     const fetched = refetches.length > 0 ? fetchedAt(measured, turn, refetches) : undefined;
 
     const [removal, restart] = [unaided.removals.get(turn), restarts.get(turn)];
-    if (removal) absences.add(removal);
-    if (removal && !removal.unfoldedTokens) {
-      const { route } = removal;
-      onRoute(savedOn(request), (actedLast = route)).count++;
+    if (removal) {
+      absences.add(removal);
+      onRoute(savedOn(request), removal.route).count++;
+    }
+    if (removal && removal.route !== 'unfold') {
+      const route = (actedLast = removal.route);
       if (route === 'prune') absences.lastPruneTurn = turn;
       else absences.lastFold = { turn, route, kept: compaction!.kept };
     }

@@ -1,6 +1,6 @@
 // A tally's savings beside its bill: in all, and by route, session and day.
 
-import { share, sumOf } from '../../base/lists.ts';
+import { sumOf } from '../../base/lists.ts';
 import { addAmounts, noAmounts } from '../rows.ts';
 import type { Tally } from '../tally.ts';
 import {
@@ -10,6 +10,7 @@ import {
   noRouteSaving,
   noSaved,
   ROUTES,
+  shareOfBill,
   type FilterParts,
   type Route,
   type RouteSaving,
@@ -21,7 +22,7 @@ export interface Outcome {
   billUsd: number;
   /** After every cost. A loss is negative. */
   savedUsd: number;
-  /** Of what the bill would have been without winnow. */
+  /** Of what the bill would have been without winnow or, for a loss, of what was paid. */
   savedShare: number;
 }
 
@@ -53,7 +54,7 @@ export interface Savings extends Outcome, FilterParts {
 
 function outcomeOf(billUsd: number, { routes }: Saved): Outcome {
   const savedUsd = sumOf(Object.values(routes), netUsdOf);
-  return { billUsd, savedUsd, savedShare: share(savedUsd, billUsd + savedUsd) };
+  return { billUsd, savedUsd, savedShare: shareOfBill(savedUsd, { billUsd, savedUsd }) };
 }
 
 const countsOf = ({ routes }: Saved): Counts =>
@@ -83,7 +84,7 @@ export function totalSavings(tally: Tally, actions: LedgerLines): Savings {
     byRoute: ROUTES.map((route) => {
       const saving = { ...noRouteSaving(), ...saved.routes[route] };
       const savedUsd = netUsdOf(saving);
-      return { route, ...saving, savedUsd, savedShare: share(savedUsd, total.usd + outcome.savedUsd) };
+      return { route, ...saving, savedUsd, savedShare: shareOfBill(savedUsd, outcome) };
     }),
     bySession: sessions
       .flatMap(({ id, title, project, amounts: { usd, saved } }) =>

@@ -74,7 +74,7 @@ export class Unaided extends Rerun {
     if (compaction?.by === 'winnow')
       return { route: compaction.inPlace ? 'plugin' : 'fold', tokens: compactedTokens + (prunedTokens ?? 0) };
     if (!before || prunedTokens === undefined) return undefined;
-    if (prunedTokens < 0) return { route: 'fold', tokens: 0, unfoldedTokens: before.prunedTokens };
+    if (prunedTokens < 0) return { route: 'unfold', tokens: 0, unfoldedTokens: before.prunedTokens };
     // Where the context changed for other reasons too, only the prune's own estimate tells its part.
     if (compaction || terms[turn]!.modelChanged || !terms[turn]!.model.keepsThinking)
       return { route: 'prune', tokens: prunedTokens };
