@@ -30,6 +30,14 @@ function alterationsOf(
   return { cuts: [], isCut: () => false, thinkingDropped, tokensIn: () => afterTokens - sinceTokens };
 }
 
+/** The record that comes before a tail which starts at a prompt. */
+function beforePrompt({ measured }: Resumable, { fold: { tail } }: FoldedSession): string | undefined {
+  if (tail.startsAt !== 'input') return undefined;
+  const blocks = measured.conversation.turns.flatMap(({ input, reply }) => [...input, ...reply]);
+  const before = blocks[blocks.indexOf(tail.blocks[0]!) - 1];
+  return before?.copy ?? before?.record;
+}
+
 function compaction(session: Resumable, folded: FoldedSession, forkId: string, thinking: string[]): Json[] {
   const { cwd, end, loadedTools } = session.transcript;
   const [boundaryUuid, anchorUuid] = [uuidFrom([forkId, 'boundary']), uuidFrom([forkId, 'log'])];
@@ -37,11 +45,26 @@ function compaction(session: Resumable, folded: FoldedSession, forkId: string, t
   // Just after the source's last record, and not now, so that the same fold gives the same bytes.
   const timestamp = new Date((end.at || 0) + 1).toISOString();
   const common = { isSidechain: false, timestamp, userType: 'external', cwd, sessionId: forkId };
+  // A rewind of the tail's first record would hang the next prompt on the log, where the client puts the tail back.
+  const parentUuid = beforePrompt(session, folded);
+  const lead = parentUuid
+    ? [
+        {
+          parentUuid,
+          type: 'system',
+          subtype: 'winnow_tail',
+          isMeta: true,
+          uuid: uuidFrom([forkId, 'tail']),
+          ...common,
+        },
+      ]
+    : [];
   const preserved = uuids.length > 0 && {
     preservedSegment: { headUuid: uuids[0], anchorUuid, tailUuid: uuids.at(-1) },
-    preservedMessages: { anchorUuid, uuids },
+    preservedMessages: { anchorUuid, uuids: [...lead.map(({ uuid }) => uuid), ...uuids] },
   };
   return [
+    ...lead,
     {
       parentUuid: null,
       logicalParentUuid: end.leaf,

@@ -2,6 +2,7 @@
 
 import { appended } from '../base/lists.ts';
 import type { Block } from '../engine/conversation.ts';
+import type { Rewinds } from './rewinds.ts';
 import type { Node, Response, Thread } from './tree.ts';
 
 /** The client bridges a missing parent with the record stamped just before, if that is this close. */
@@ -61,17 +62,18 @@ function nodeBefore(thread: Thread, node: Node): Node | undefined {
  * The thread's chains, oldest first. The last is the branch that a resume loads. There are others only where
  * the chain is broken: the client stops there, but what came before was a conversation too.
  */
-export function chainsOf(thread: Thread): Node[][] {
+export function chainsOf(thread: Thread, rewinds: Rewinds | undefined): Node[][] {
   const chains: Node[][] = [];
   const seen = new Uint8Array(thread.nodes.length);
   let earliest = thread.nodes.length;
   for (let leaf = leafOf(thread); leaf; leaf = thread.nodes[earliest - 1]) {
     const chain: Node[] = [];
     earliest = Math.min(earliest, leaf.order);
-    for (let node: Node | undefined = leaf; node && !seen[node.order]; node = nodeBefore(thread, node)) {
+    for (let node: Node | undefined = leaf; node && !seen[node.order];) {
       seen[node.order] = 1;
       chain.push(node);
       earliest = Math.min(earliest, node.order);
+      node = rewinds?.before(node, seen) ?? nodeBefore(thread, node);
     }
     if (chain.length > 0) chains.push(chain.reverse());
   }

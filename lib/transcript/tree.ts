@@ -34,6 +34,8 @@ export interface Boundary {
   tail: string | undefined;
   /** The record that they follow. */
   follows: string | undefined;
+  /** How many messages its summary stands for, where the user chose only a part of the conversation. */
+  summarised: number | undefined;
 }
 
 export interface Node {
@@ -76,6 +78,7 @@ export function boundaryOf(record: Json): Boundary {
     head: stringOf(segment?.headUuid),
     tail: uuids.at(-1) ?? stringOf(segment?.tailUuid),
     follows: stringOf(messages?.anchorUuid ?? segment?.anchorUuid),
+    summarised: typeof metadata?.messagesSummarized === 'number' ? metadata.messagesSummarized : undefined,
   };
 }
 
@@ -94,13 +97,14 @@ export function speakerOf(record: Json): Speaker {
   return isFromPlugin(record) ? 'plugin' : record.isMeta === true ? 'client' : 'user';
 }
 
-const compactionAt = (node: Node | undefined): Boundary | undefined =>
+export const compactionAt = (node: Node | undefined): Boundary | undefined =>
   Array.isArray(node?.boundary) ? undefined : node?.boundary;
 
 /** The main conversation's records, or one subagent's. */
 export class Thread {
   readonly nodes: Node[] = [];
   readonly byUuid = new Map<string, Node>();
+  readonly compactions: Node[] = [];
   /** Lines whose record was written again later, by the line of the copy that counts. */
   readonly earlierCopies = new Map<number, number[]>();
   /** Nodes after which the client no longer sends any earlier thinking. */
@@ -119,7 +123,7 @@ export class Thread {
   private readonly newResponses = new NewResponses();
   readonly digester: Digester;
   /** The last compaction's preserved tail, and the newest record under its boundary. */
-  private detour: { tail: string; tip: string } | undefined;
+  private detour: { head: string | undefined; tail: string; tip: string } | undefined;
   /** The last compaction, until a request follows it. */
   private fresh: { boundary: Boundary; copies: Copies } | undefined;
 
@@ -283,11 +287,12 @@ export class Thread {
     } else if (record.type === 'progress') node.role = 'aside';
     else if (record.subtype === 'compact_boundary') {
       const boundary = (node.boundary = boundaryOf(record));
-      const { tail } = boundary;
+      const { uuids, head = uuids[0], tail } = boundary;
+      if (!this.byUuid.has(node.uuid)) this.compactions.push(node);
       this.fresh = { boundary, copies: new Copies(node, () => this.contextBefore(node)) };
       // A copy of a kept turn has its original's ids, but is no part of that response.
       this.responses.clear();
-      this.detour = tail === undefined ? undefined : { tail, tip: node.uuid };
+      this.detour = tail === undefined ? undefined : { head, tail, tip: node.uuid };
     } else if (record.subtype === 'microcompact_boundary') {
       node.boundary = stringsOf(objectOf(record.microcompactMetadata)?.compactedToolIds);
     }
@@ -295,6 +300,8 @@ export class Thread {
     // The summary and its attachments hang under the boundary; what follows may hang on the preserved tail.
     const continuesTip =
       this.detour?.tip === record.parentUuid && node.role !== 'reply' && node.role !== 'prompt';
+    // In a session that the client copied, the preserved records follow in their proper place.
+    if (this.detour?.head === node.uuid && this.detour.tip === record.parentUuid) this.detour = undefined;
     if (this.detour && continuesTip) this.detour.tip = node.uuid;
   }
 

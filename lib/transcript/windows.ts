@@ -4,22 +4,15 @@ import { appended } from '../base/lists.ts';
 import { ConversationBuilder } from '../engine/builder.ts';
 import { openTurn, type Block, type Compaction, type Conversation } from '../engine/conversation.ts';
 import { chainsOf, resultNodes, withParallelCalls } from './branch.ts';
-import type { Boundary, Node, Thread } from './tree.ts';
+import { preservedNodes, Rewinds } from './rewinds.ts';
+import type { Node, Thread } from './tree.ts';
 
 interface Window extends Pick<Compaction, 'trigger' | 'by' | 'inPlace' | 'written'> {
   nodes: Node[];
   /** Records from an earlier window: their requests were billed there. */
   kept: Set<Node>;
-}
-
-function preservedNodes(thread: Thread, { uuids, head, tail }: Boundary): Node[] {
-  if (uuids.length > 0) return uuids.flatMap((uuid) => thread.byUuid.get(uuid) ?? []);
-  const run = new Set<Node>();
-  for (let node = thread.byUuid.get(tail ?? ''); node && !run.has(node); node = thread.parentNode(node)) {
-    run.add(node);
-    if (node.uuid === head) return [...run].reverse();
-  }
-  return [];
+  /** Those of them whose earlier window is in another file, since the client copied the session. */
+  inherited?: Set<Node>;
 }
 
 function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): Window[] {
@@ -41,6 +34,10 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): 
       const written = boundary.written.map(({ uuid, parent, line }) => ({ uuid, parent, line }));
       windows.push((window = { trigger, by, inPlace, written, nodes: [], kept: new Set() }));
       pending = withParallelCalls(preservedNodes(thread, boundary), results);
+      if (pending[0] && pending[0].order > node.order && chain.includes(pending[0])) {
+        window.inherited = new Set(pending.splice(0));
+        window.kept = new Set(window.inherited);
+      }
       if (boundary.follows === node.uuid) placePreserved();
     }
     if (node.role === 'silent' || node.role === 'aside') continue;
@@ -96,11 +93,14 @@ function conversationOf(thread: Thread, { nodes, kept }: Window, builder: Conver
 export function conversationsOf(thread: Thread, subagent: boolean): Conversation[] {
   const results = resultNodes(thread);
   const conversations: Conversation[] = [];
-  for (const chain of chainsOf(thread)) {
+  const rewinds = thread.compactions.length > 0 ? new Rewinds(thread, results) : undefined;
+  for (const chain of chainsOf(thread, rewinds)) {
     for (const window of windowsOf(thread, chain, results)) {
       const previous = conversations.at(-1);
-      const { trigger, by, inPlace, written } = window;
-      const kept = new Set([...window.kept].flatMap((node) => takeOriginals(thread, node)));
+      const { trigger, by, inPlace, written, inherited } = window;
+      const kept = new Set(
+        [...window.kept].flatMap((node) => (inherited?.has(node) ? [] : takeOriginals(thread, node))),
+      );
       const builder = new ConversationBuilder({
         subagent,
         words: thread.digester.words,

@@ -152,7 +152,7 @@ test.each(Object.keys(EXTREMES))(
     const kept = new Set(
       records.findLast(({ compactMetadata }) => compactMetadata).compactMetadata.preservedMessages?.uuids,
     );
-    const tail = records.filter(({ uuid }) => kept.has(uuid)).map(({ message }) => message.content);
+    const tail = records.filter(({ uuid }) => kept.has(uuid)).map(({ message }) => message?.content);
     expect(Buffer.byteLength(logIn(fork.path) + JSON.stringify(tail)) / BYTES_PER_TOKEN).toBeLessThanOrEqual(
       45_000,
     );
