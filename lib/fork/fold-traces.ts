@@ -9,6 +9,8 @@ import { sourceNamedBy, storedIn, type Stored } from '../transcript/stored.ts';
 export interface FoldTraces {
   /** The context just before the fold. */
   beforeTokens: number;
+  /** The record that it followed. */
+  lastFolded: string | undefined;
   /** The ids of the thinking that it dropped. */
   thinking: Set<string>;
   /** The lines on which that thinking is stored, and can come back because nothing before it has changed since. */
@@ -52,6 +54,7 @@ export function tracesOfFold(
   const thinking = new Set(stringsOf(storedIn(boundary)!.fold!.thinking));
   return {
     beforeTokens: countOf(objectOf(boundary.compactMetadata)?.preTokens),
+    lastFolded: stringOf(boundary.logicalParentUuid),
     thinking,
     thinkingLines: earlier.flatMap(({ line, thinking: ids }) =>
       line < altered && ids.some((id) => thinking.has(id)) ? line : [],

@@ -14,6 +14,7 @@ import { sessionIdOf } from '../transcript/locate.ts';
 import { changeAt, withEarlierCopies, type LineChange } from './changes.ts';
 import { placeholderFor } from './edit-record.ts';
 import { tracesOfFold, withThinkingBack, withUsageBack, type FoldTraces } from './fold-traces.ts';
+import { repeatedNotices } from './repeated-notices.ts';
 import type { Resumable } from './session.ts';
 import type { ForkPlan } from './write.ts';
 
@@ -33,22 +34,29 @@ export interface Unfolding {
   dropsOlderThinking: boolean;
 }
 
+const tokensOf = ({ terms }: Measured, blocks: readonly Block[]): number =>
+  sumOf(blocks, (block) => blockTokens(block, terms.at(-1)!.recordedModel));
+
 function addStep(changes: Changes, line: number, step: (record: Json) => Json): void {
   const change = changeAt(changes, line);
   const { restore = (record: Json) => record } = change;
   change.restore = (record) => step(restore(record));
 }
 
+const UNFOLDED = { type: 'system', subtype: 'winnow_unfolded', isMeta: true };
+const STRIPPED = { type: 'attachment', attachment: { type: 'thinking_stripped', scope: 'all' } };
+
+function replace(changes: Changes, line: number, uuid: string, fields: Json): void {
+  addStep(changes, line, (record) =>
+    record.uuid === uuid ? { ...placeholderFor(record), ...fields } : record,
+  );
+}
+
 /** Each record keeps its place in the tree, and the boundary joins what it had ended. */
 function silence(changes: Changes, { written }: Compaction, dropsOlderThinking: boolean): void {
   for (const [index, { uuid, parent, line }] of written.entries()) {
-    const role =
-      index === 0 && dropsOlderThinking
-        ? { type: 'attachment', attachment: { type: 'thinking_stripped', scope: 'all' } }
-        : { type: 'system', subtype: 'winnow_unfolded', isMeta: true };
-    addStep(changes, line, (record) =>
-      record.uuid === uuid ? { ...placeholderFor(record), parentUuid: parent ?? null, ...role } : record,
-    );
+    const role = index === 0 && dropsOlderThinking ? STRIPPED : UNFOLDED;
+    replace(changes, line, uuid, { parentUuid: parent ?? null, ...role });
   }
 }
 
@@ -85,24 +93,22 @@ function tokensSince({ measured, contextTokens }: Resumable, isNew: (block: Bloc
 }
 
 /** The client reads how full it is from the last reply, whose bill was for the folded context. */
-function raiseUsage(
-  changes: Changes,
-  { conversation, terms }: Measured,
-  afterTokens: number,
-  dropped: Set<Block>,
-): void {
-  const { turns } = conversation;
+function raiseUsage(changes: Changes, measured: Measured, afterTokens: number, dropped: Set<Block>): void {
+  const { turns } = measured.conversation;
   const stays = (block: Block): boolean => !dropped.has(block);
-  const tokensOf = (blocks: Block[]): number =>
-    Math.round(sumOf(blocks, (block) => blockTokens(block, terms.at(-1)!.recordedModel)));
   const last = turns.findLastIndex(({ request, reply }) => request && reply.some(stays));
   if (last < 0) return;
   const { reply, request } = turns[last]!;
   const later = [...reply, ...turns.slice(last + 1).flatMap((turn) => [...turn.input, ...turn.reply])];
   const usage = {
     key: request!.responseKey,
-    contextTokens: Math.max(1, afterTokens - tokensOf(later.filter(stays))),
-    droppedOutputTokens: tokensOf(reply.filter((block) => !stays(block))),
+    contextTokens: Math.max(1, afterTokens - Math.round(tokensOf(measured, later.filter(stays)))),
+    droppedOutputTokens: Math.round(
+      tokensOf(
+        measured,
+        reply.filter((block) => !stays(block)),
+      ),
+    ),
   };
   for (const { origin } of reply) changeAt(changes, origin).usage = usage;
 }
@@ -120,7 +126,12 @@ export function unfolding(session: Resumable, file: OpenFile, ledger: FilterActi
 
   const changes: Changes = new Map();
   silence(changes, compaction, dropsOlderThinking);
-  const traces = tracesOfFold(file, compaction.written[0]!.line, sessionId);
+  const boundary = compaction.written[0]!;
+  const traces = tracesOfFold(file, boundary.line, sessionId);
+  const expectedTokens = before.sizes.expectedTokens.at(-1)!;
+  // The size that the fold noted includes any of its tail that was rewound since.
+  if (traces && traces.lastFolded !== boundary.parent)
+    traces.beforeTokens = Math.min(traces.beforeTokens, expectedTokens);
   if (traces) restoreTail(changes, before, traces);
 
   const written = new Set(compaction.written.map(({ uuid }) => uuid));
@@ -130,13 +141,16 @@ export function unfolding(session: Resumable, file: OpenFile, ledger: FilterActi
   );
   for (const block of [...dropped, ...filtered.thinking, ...staleThinking])
     if (block.kind === 'thinking') changeAt(changes, block.origin).thinking.add(block.id);
-  const droppedTokens = sumOf(dropped, (block) => blockTokens(block, measured.terms.at(-1)!.recordedModel));
+  const droppedTokens = tokensOf(measured, dropped);
+  const repeated = repeatedNotices(file, previous, measured.conversation, isNew);
+  for (const { origin, record } of repeated) replace(changes, origin, record, UNFOLDED);
   const olderTokens = dropsOlderThinking
     ? sumOf(before.estimates, ({ thinkingTokens }) => thinkingTokens)
     : 0;
-  const beforeTokens = traces?.beforeTokens ?? before.sizes.expectedTokens.at(-1)!;
-  const afterTokens = Math.round(beforeTokens + tokensSince(session, isNew) - droppedTokens - olderTokens);
-  raiseUsage(changes, measured, afterTokens, new Set(dropped));
+  const beforeTokens = traces?.beforeTokens ?? expectedTokens;
+  const goneTokens = droppedTokens + olderTokens + tokensOf(measured, repeated);
+  const afterTokens = Math.round(beforeTokens + tokensSince(session, isNew) - goneTokens);
+  raiseUsage(changes, measured, afterTokens, new Set([...dropped, ...repeated]));
 
   const contents = { changes: withEarlierCopies(changes, transcript), appended: [] };
   return {

@@ -1,13 +1,12 @@
 // Lists the entries that a range of two pointers stands for.
 
-import { linesOf, type OpenFile } from '../base/lines.ts';
-import { ensure } from '../base/lists.ts';
+import type { OpenFile } from '../base/lines.ts';
 import type { Block, Conversation } from '../engine/conversation.ts';
 import { blockPointer, rangePointer } from '../engine/record-pointer.ts';
 import { wholeTimeline } from '../engine/timeline.ts';
-import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
+import { entriesAt } from '../transcript/contents.ts';
+import type { EntryKind } from '../transcript/entries.ts';
 import { readOpenTranscript } from '../transcript/read.ts';
-import { recordsOf } from '../transcript/records.ts';
 import { callInBrief, startOf } from './describe.ts';
 
 /** So that a page of them stays under what the client shows of a command's output. */
@@ -29,23 +28,6 @@ export interface Page {
   entries: Listed[];
   /** The entries that did not fit. */
   rest?: { pointer: string; entries: number };
-}
-
-function entriesAt(file: OpenFile, blocks: readonly Block[]): Map<Block, Entry | undefined> {
-  const byLine = new Map<number, Block[]>();
-  for (const block of blocks) ensure(byLine, block.origin, () => []).push(block);
-  const entries = new Map<Block, Entry | undefined>();
-  for (const line of linesOf(file)) {
-    const wanted = byLine.get(line.number);
-    if (!wanted) continue;
-    const records = recordsOf(file.path, line) ?? [];
-    for (const block of wanted) {
-      const holder = records.findLast(({ record }) => record.uuid === (block.copy ?? block.record));
-      entries.set(block, holder && entriesOf(holder.record)[block.part ?? 0]);
-    }
-    if (entries.size === blocks.length) break;
-  }
-  return entries;
 }
 
 function pageOf(file: OpenFile, { results }: Conversation, blocks: readonly Block[], folder: string): Page {

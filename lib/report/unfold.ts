@@ -30,7 +30,7 @@ export function renderUnfold(report: UnfoldReport): string {
   if (status === 'nothing') {
     const why = compactedBy
       ? "the last compaction was the client's own summary. winnow search finds what that left out"
-      : 'this session was never folded';
+      : 'no part of this conversation is folded';
     return wrap(`Nothing to unfold: ${why}.`);
   }
   const since =

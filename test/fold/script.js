@@ -2,8 +2,8 @@
 import { wholeTimeline } from '../../lib/engine/timeline.ts';
 import { firstTurnInContext, foldAt } from '../../lib/fold/fold.ts';
 import { readTranscript } from '../../lib/transcript/read.ts';
-import { scratch } from '../support/cli.js';
-import { assistant, record, SESSION, usage, user } from '../support/records.js';
+import { readRecords, scratch } from '../support/cli.js';
+import { assistant, boundary, record, SESSION, usage, user } from '../support/records.js';
 
 export const BYTES_PER_TOKEN = 2.38;
 export const PREFIX_TOKENS = 20_000;
@@ -17,6 +17,7 @@ export class Script {
   records = [];
   leaf = null;
   bytes = 0;
+  sessionId = SESSION;
 
   constructor({ start = Date.UTC(2025, 5, 1), model = MODEL } = {}) {
     Object.assign(this, { start, model });
@@ -26,7 +27,13 @@ export class Script {
     const count = this.records.length + 1;
     const uuid = `00000000-0000-4000-8000-${count.toString(16).padStart(12, '0')}`;
     const timestamp = new Date(this.start + count).toISOString();
-    this.records.push({ cwd: '/work/app', version: '2.1.60', ...make(uuid, this.leaf), timestamp });
+    this.records.push({
+      cwd: '/work/app',
+      version: '2.1.60',
+      ...make(uuid, this.leaf),
+      sessionId: this.sessionId,
+      timestamp,
+    });
     this.leaf = uuid;
     this.bytes += Buffer.byteLength(JSON.stringify(content));
     return this;
@@ -66,7 +73,53 @@ export class Script {
       });
     return this.answer('Built.');
   }
+
+  recordOf = (prompt) => this.records.findLast(({ message }) => message?.content === prompt);
+
+  /** /rewind to before a prompt. */
+  rewind(prompt) {
+    const { uuid, parentUuid } = this.recordOf(prompt);
+    const { anchorUuid, uuids = [] } = this.boundary?.compactMetadata.preservedMessages ?? {};
+    this.leaf = uuids.includes(uuid) ? (uuids[uuids.indexOf(uuid) - 1] ?? anchorUuid) : parentUuid;
+    return this;
+  }
+
+  /** Goes on in the fork that `winnow fold` writes. */
+  fold(home) {
+    const { id, path } = home.json(['fold', home.write(this.records, `${this.sessionId}.jsonl`)]).fork;
+    this.records = readRecords(path);
+    this.leaf = this.boundary.compactMetadata.preservedMessages.uuids.at(-1);
+    return Object.assign(this, { sessionId: id, bytes: 0 });
+  }
+
+  /** The same fold as the plugin leaves it: a copy of the first prompt, the log, and copies of the tail. */
+  foldInPlace(home) {
+    const fork = Object.assign(new Script(), { records: this.records, sessionId: this.sessionId });
+    fork.fold(home);
+    home.write('', `${fork.sessionId}.jsonl`);
+    const { uuids } = fork.boundary.compactMetadata.preservedMessages;
+    const tail = this.records.filter(({ uuid }) => uuids.includes(uuid));
+    const copy = (original) => {
+      const usage = original.message?.usage && { input_tokens: 0, output_tokens: 0 };
+      const message = original.message && { ...original.message, usage };
+      this.add((uuid, parentUuid) => ({ ...original, uuid, parentUuid, message, copyOf: original.uuid }), '');
+      this.records.at(-1).timestamp = original.timestamp;
+    };
+    const first = this.records.find(({ type }) => type === 'user');
+    this.add((uuid, leaf) => boundary(uuid, leaf, { trigger: 'manual' }), '');
+    copy(first);
+    this.say(logIn(fork.records).replaceAll(fork.sessionId, this.sessionId), { rowSource: 'hook' });
+    tail.forEach(copy);
+    return Object.assign(this, { bytes: 0 });
+  }
+
+  get boundary() {
+    return this.records.findLast(({ subtype }) => subtype === 'compact_boundary');
+  }
 }
+
+export const logIn = (records) =>
+  records.findLast(({ isCompactSummary }) => isCompactSummary).message.content;
 
 const box = scratch();
 

@@ -25,6 +25,7 @@ test('folds in place are undone one at a time, and the source is only read', () 
   const twice = unfold(once.fork.path);
   expect(contextOf(twice.fork.path)).toBe('u env a ra x v b c rb rc y w d rd e re z');
   expect(unfold(twice.fork.path)).toMatchObject({ status: 'nothing' });
+  expect(box.run(['unfold', twice.fork.path]).stdout).toContain('no part of this conversation is folded');
   expect(unfold(path).fork).toEqual({ ...once.fork, reused: true });
   expect(fs.readFileSync(path)).toEqual(bytes);
   expect(box.json(['replay', twice.fork.path]).billUsd).toBe(box.json(['replay', path]).billUsd);
@@ -45,6 +46,19 @@ test("the client's summary is left alone, and a dry run writes nothing", () => {
   });
   expect(unfold(folded, '--dry-run').status).toBe('dry-run');
   expect(fs.readdirSync(`${box.project}/dry`)).toHaveLength(2);
+});
+
+test('what the client announced again after the fold is sent once, unless it had changed', () => {
+  const announced = (script, date) =>
+    script.attach({ type: 'skill_listing', content: '- tidy: Tidies' }).attach({ type: 'date', date });
+  const script = announced(new Script().say('Start.'), '2026-12-01').work();
+  announced(script.fold(box).say('Go on.'), '2026-12-02').answer('Yes.');
+  const { fork } = unfold(box.write(script.records));
+  expect(readRecords(fork.path).flatMap(({ attachment }) => attachment ?? [])).toEqual([
+    { type: 'skill_listing', content: '- tidy: Tidies' },
+    { type: 'date', date: '2026-12-01' },
+    { type: 'date', date: '2026-12-02' },
+  ]);
 });
 
 describe('with a prune', () => {
