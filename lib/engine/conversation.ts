@@ -28,6 +28,8 @@ interface Sized {
 /** `prompt` is what the user said, `text` what the model said, and `summary` what a compaction left. */
 export interface Text extends Sized {
   kind: 'prompt' | 'text' | 'summary';
+  /** Kept with quotes: the text of a fold's log whose originals are not in the file. */
+  log?: string;
 }
 
 /** Text that the client supplied. */

@@ -15,6 +15,7 @@ export type QuoteKind =
   | 'memory'
   | 'tasks'
   | 'task'
+  | 'task-subject'
   | 'task-status';
 
 export interface Quote {
@@ -62,6 +63,10 @@ export class Shelf {
   private readonly quotes: Quote[] = [];
   private oldestWhole = 1;
   private chars = 0;
+
+  get isEmpty(): boolean {
+    return this.quotes.length === 0;
+  }
 
   add(kind: QuoteKind, text: string, name: string): Quote {
     const isLong = text.length > MAX_QUOTE_CHARS;

@@ -3,6 +3,8 @@
 import type { Block, Call, Conversation, Output, Result, Turn } from '../engine/conversation.ts';
 import { changedFile } from '../engine/conversation.ts';
 import { isUsers, type Quote } from '../engine/quote.ts';
+import { readLog, type EarlierLog } from './earlier-log.ts';
+import { countsIn } from './wording.ts';
 
 interface Placed {
   block: Block;
@@ -15,16 +17,32 @@ export const stepOf = (turn: number, part: 'input' | 'reply'): number => 2 * tur
 
 export interface Quoted extends Placed {
   quote: Quote;
+  /** Where `block` is an earlier log that quotes it: the id of its original. */
+  pointer?: string;
 }
 
 export type Entry =
   /** `lengthy` is a reply that ended a turn, or a report. `remark` is what was said along the way. */
   | (Quoted & { kind: 'user' | 'lengthy' | 'remark' })
   | (Placed & { kind: 'call'; block: Call; output: Output | undefined })
+  /** A line of an earlier log. */
+  | (Placed & { kind: 'line'; text: string })
   | (Placed & { kind: 'image' | 'interruption' | 'earlier-log' });
 
 export interface Change extends Placed {
-  block: Call;
+  path: string;
+}
+
+/** The log that a copied session begins with. */
+function firstLogIn(turns: readonly Turn[]): { block: Block; log: EarlierLog } | undefined {
+  for (const [index, { input, compaction }] of turns.entries()) {
+    if (index === 0 ? !compaction : compaction) break;
+    for (const block of input) {
+      const log = block.kind === 'summary' && block.log !== undefined && readLog(block.log);
+      if (log) return { block, log };
+    }
+  }
+  return undefined;
 }
 
 /** Each list is in order of time. */
@@ -35,12 +53,15 @@ export class Chronicle {
   readonly lengthy: Quoted[] = [];
   readonly plans: Quoted[] = [];
   readonly summaries: Quoted[] = [];
+  /** What stayed in the context beside a later summary of the client's. */
+  readonly outlived = new Set<Block>();
   /** Skills and memory files. */
   readonly guides: Quoted[] = [];
   readonly taskEvents: Quoted[] = [];
   readonly changes: Change[] = [];
-  /** By entry, and one past the last: how many of those before it are calls, and the user's words. */
+  /** By entry, and one past the last: how many of those before it are calls, messages, and the user's words. */
   readonly callsBefore: number[] = [0];
+  readonly messagesBefore: number[] = [0];
   readonly usersWordsBefore: number[] = [0];
   /** By step: how many entries come before it. */
   readonly entriesBefore: number[] = [];
@@ -53,24 +74,47 @@ export class Chronicle {
   /** It runs to the next break in the records. */
   constructor(turns: readonly Turn[], firstTurn: number) {
     this.firstTurn = firstTurn;
+    let copied = firstTurn === 0 ? firstLogIn(turns) : undefined;
     for (let index = firstTurn; index < turns.length; index++) {
       const turn = turns[index]!;
       if (index > firstTurn && turn.inputBeforeBreak !== undefined) break;
+      if (turn.compaction?.by === 'client')
+        for (const block of turn.compaction.kept) if (block.kind === 'summary') this.outlived.add(block);
       this.entriesBefore.push(this.entries.length);
-      for (const block of turn.input.slice(turn.inputBeforeBreak))
-        this.addInput(block, turn, index === firstTurn);
+      for (const block of turn.input.slice(turn.inputBeforeBreak)) {
+        // What a fold kept ahead of its log is in that log too.
+        if (!copied) this.addInput(block, turn, index === firstTurn);
+        else if (block === copied.block) {
+          this.takeOver(copied.log, block);
+          copied = undefined;
+        }
+      }
       this.entriesBefore.push(this.entries.length);
-      this.addReply(turn.reply, turns[index + 1]?.results ?? []);
+      if (!copied) this.addReply(turn.reply, turns[index + 1]?.results ?? []);
     }
   }
 
   private add(entry: Entry): void {
     this.entries.push(entry);
-    this.callsBefore.push(this.callsBefore.at(-1)! + Number(entry.kind === 'call'));
+    const calls = Number(entry.kind === 'call');
+    const counts = entry.kind === 'line' ? countsIn(entry.text) : { calls, messages: 1 - calls };
+    this.callsBefore.push(this.callsBefore.at(-1)! + counts.calls);
+    this.messagesBefore.push(this.messagesBefore.at(-1)! + counts.messages);
     this.usersWordsBefore.push(this.usersWordsBefore.at(-1)! + Number(entry.kind === 'user'));
     if (entry.kind === 'lengthy') this.lengthy.push(entry);
     else if (entry.kind === 'user' || entry.kind === 'image' || entry.kind === 'earlier-log')
       this.fromUser.push(entry);
+  }
+
+  /** Its entries stand in for their originals. Whatever of them finds no room is left to the id of that log. */
+  private takeOver({ folder, steering, changedPaths, history }: EarlierLog, block: Block): void {
+    this.folder = folder;
+    for (const { quote, pointer } of steering) this.addQuote(quote, block, false, pointer);
+    for (const path of changedPaths) this.changes.push({ block, at: 0, path });
+    for (const part of history) {
+      if (typeof part === 'string') this.add({ kind: 'line', block, at: this.entries.length, text: part });
+      else this.addQuote(part.quote, block, true, part.pointer);
+    }
   }
 
   private addInput(block: Block, { results }: Turn, isFirstTurn: boolean): void {
@@ -99,21 +143,21 @@ export class Chronicle {
       const at = this.entries.length;
       const result = results.find(({ call }) => call === block);
       this.folder ||= block.folder ?? '';
-      if (result && changedFile(result)) this.changes.push({ block, at });
+      if (result && changedFile(result)) this.changes.push({ block, at, path: block.path });
       this.add({ kind: 'call', block, at, output: result?.output });
     }
   }
 
-  private addQuote(quote: Quote, block: Block, endsTurn: boolean): void {
+  private addQuote(quote: Quote, block: Block, endsTurn: boolean, pointer?: string): void {
     const at = this.entries.length;
     const { kind } = quote;
-    if (isUsers(quote)) this.add({ kind: 'user', block, at, quote });
+    if (isUsers(quote)) this.add({ kind: 'user', block, at, quote, pointer });
     else if (kind === 'report' || kind === 'reply' || kind === 'notice')
-      this.add({ kind: kind === 'report' || endsTurn ? 'lengthy' : 'remark', block, at, quote });
+      this.add({ kind: kind === 'report' || endsTurn ? 'lengthy' : 'remark', block, at, quote, pointer });
     else {
       const list = { plan: this.plans, summary: this.summaries, skill: this.guides, memory: this.guides };
       const step = this.entriesBefore.length - 1;
-      (list[kind as keyof typeof list] ?? this.taskEvents).push({ block, at: step, quote });
+      (list[kind as keyof typeof list] ?? this.taskEvents).push({ block, at: step, quote, pointer });
     }
   }
 }

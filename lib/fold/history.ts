@@ -3,7 +3,7 @@
 import { ensure } from '../base/lists.ts';
 import type { Call } from '../engine/conversation.ts';
 import { newestBefore, type Chronicle, type Entry, type Quoted } from './chronicle.ts';
-import { bytesIn } from './quoting.ts';
+import { bytesIn, inLine } from './quoting.ts';
 import { shareOut, type Claim } from './share.ts';
 import * as wording from './wording.ts';
 import { GAP_BYTES, quotationOf } from './wording.ts';
@@ -102,12 +102,15 @@ export class History {
   }
 
   text(): string {
-    const { entries, callsBefore } = this.chronicle;
+    const { entries, callsBefore, messagesBefore } = this.chronicle;
     let text = '';
     let next = 0;
     for (const at of [...this.pieces.keys(), this.length].sort((a, b) => a - b)) {
-      if (at > next)
-        text += wording.gapLine(entries[next]!, entries[at - 1]!, callsBefore[at]! - callsBefore[next]!);
+      if (at > next) {
+        const calls = callsBefore[at]! - callsBefore[next]!;
+        const messages = messagesBefore[at]! - messagesBefore[next]!;
+        text += wording.gapLine(entries[next]!, entries[at - 1]!, calls, messages);
+      }
       const piece = this.pieces.get(at);
       text += piece?.text ?? '';
       next = at + (piece?.entries ?? 0);
@@ -165,6 +168,7 @@ export class History {
     const entry = entries[at]!;
     if (entry.kind === 'remark') return pieceOf(quotationOf(entry).within(REMARK_BYTES));
     if (entry.kind === 'interruption') return pieceOf(wording.noteLine(entry));
+    if (entry.kind === 'line') return pieceOf(`${inLine(entry.text, Infinity)}\n`);
     if (entry.kind !== 'call') return undefined;
     const outcome = wording.outcomeOf(entry.output);
     const run: Call[] = [entry.block];

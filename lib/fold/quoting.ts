@@ -55,6 +55,16 @@ function endOf(text: string, bytes: number): string {
 
 const omission = (bytes: number): string => `\n[… ${bytes} bytes left out here …]\n`;
 
+const OMISSION = /\n\[… (\d+) bytes left out here …\]\n/;
+
+/** A quotation's text as a log has it, back to what is known of the whole. */
+export function unshortened(quoted: string): Pick<Quote, 'text' | 'end' | 'bytes'> {
+  const found = OMISSION.exec(quoted);
+  if (!found) return { text: quoted, end: undefined, bytes: bytesIn(quoted) };
+  const [text, end] = [quoted.slice(0, found.index), quoted.slice(found.index + found[0].length)];
+  return { text, end, bytes: bytesIn(text) + Number(found[1]) + bytesIn(end) };
+}
+
 /** One quotation, which can be written at any size. */
 export class Quotation {
   /** Of all that was kept of it, with its tags. */

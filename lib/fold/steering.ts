@@ -1,7 +1,5 @@
 // The log's sections on the present: what steers the work, and which files were changed.
 
-import type { Call } from '../engine/conversation.ts';
-import { clipped } from '../engine/quote.ts';
 import { newestBefore, type Chronicle, type Quoted } from './chronicle.ts';
 import { bytesIn } from './quoting.ts';
 import { shareOut, type Claim } from './share.ts';
@@ -17,6 +15,7 @@ const LEFT_OUT_SHARE = 0.04;
 /** The newest list that was written whole, or the tasks that were made one by one, as they now stand. */
 function taskList({ taskEvents }: Chronicle, step: number): Quoted | undefined {
   const statuses = new Map<string, string>();
+  const subjects = new Map<string, string>();
   const lines: string[] = [];
   let newest: Quoted | undefined;
   for (const event of newestBefore(taskEvents, step, LOOK_BACK)) {
@@ -26,18 +25,30 @@ function taskList({ taskEvents }: Chronicle, step: number): Quoted | undefined {
       return event;
     }
     newest ??= event;
-    if (kind === 'task-status') {
-      if (!statuses.has(name)) statuses.set(name, text);
+    if (kind !== 'task') {
+      const updates = kind === 'task-status' ? statuses : subjects;
+      if (!updates.has(name)) updates.set(name, text);
       continue;
     }
     const status = statuses.get(name) ?? 'pending';
     // The client numbers tasks afresh once all are done.
     statuses.set(name, 'deleted');
-    if (status !== 'deleted') lines.push(`#${name} [${status}] ${clipped(text, 300)}`);
+    if (status !== 'deleted') lines.push(wording.taskLine(name, status, subjects.get(name) ?? text));
   }
   if (!newest || lines.length === 0) return undefined;
   const text = lines.reverse().join('\n');
   return { ...newest, quote: { kind: 'tasks', name: '', text, end: undefined, bytes: bytesIn(text) } };
+}
+
+/** The newest summary, and any that it left in the context because it covers only what came after. */
+function summariesInForce({ summaries, outlived }: Chronicle, step: number): Quoted[] {
+  const inForce: Quoted[] = [];
+  for (const summary of newestBefore(summaries, step, LOOK_BACK)) {
+    const newer = inForce.at(-1);
+    if (newer && newer.block !== summary.block && !outlived.has(summary.block)) break;
+    inForce.push(summary);
+  }
+  return inForce;
 }
 
 function newestGuides({ guides }: Chronicle, step: number): Quoted[] {
@@ -77,7 +88,7 @@ export function steeringSection(
   const wanted = [
     ...(tasks ? [tasks] : []),
     ...newestBefore(chronicle.plans, step, 1),
-    ...newestBefore(chronicle.summaries, step, 1),
+    ...summariesInForce(chronicle, step),
     ...newestGuides(chronicle, step),
   ];
   function* claims(): Generator<Claim> {
@@ -98,14 +109,14 @@ export function steeringSection(
 }
 
 export function filesSection({ changes }: Chronicle, entries: number, budgetBytes: number): string {
-  const files = new Map<string, Call>();
+  const files = new Set<string>();
   let seen = 0;
-  for (const { block } of newestBefore(changes, entries, LOOK_BACK)) {
-    files.set(block.path, block);
+  for (const { path } of newestBefore(changes, entries, LOOK_BACK)) {
+    files.add(path);
     seen++;
   }
   function* lines(): Generator<string> {
-    for (const call of files.values()) yield wording.changeLine(call);
+    for (const path of files) yield wording.changeLine(path);
     if (seen === LOOK_BACK) yield wording.MORE_FILES;
   }
   const text = linesWithin(lines(), wording.MORE_FILES, budgetBytes - bytesIn(wording.FILES_HEADING));

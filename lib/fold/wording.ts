@@ -1,4 +1,4 @@
-// Every sentence and line of a log. docs/fold.md shows the format.
+// Every sentence and line of a log, and how to read back those that a later log takes over. docs/fold.md shows the format.
 
 import type { Call, Output } from '../engine/conversation.ts';
 import { LOG_OPENING } from '../engine/pointer.ts';
@@ -30,8 +30,16 @@ search finds text in all that has left your context. recover prints a whole mess
 `;
 }
 
+export const folderIn = (log: string): string =>
+  /^- A line that starts with an id .* Paths may be relative to (.*)/m.exec(
+    log.split(`\n${LOG_OPENING}`, 1)[0]!,
+  )?.[1] ?? '';
+
 /** Quoted text often has Markdown headings of its own, but it can never have this mark. */
 const heading = (title: string): string => `\n${LOG_OPENING} ${title}\n`;
+
+export const sectionIn = (log: string, title: string): string =>
+  log.split(title, 2)[1]?.split(`\n${LOG_OPENING}`, 1)[0] ?? '';
 
 export const STEERING_HEADING = heading('What steers the work, as it stood at the end of this log:');
 export const FILES_HEADING = heading('Files that you changed with editing tools, most recent first:');
@@ -53,29 +61,52 @@ const TAGS: Partial<Record<QuoteKind, [tag: string, how?: string]>> = {
   reply: ['reply'],
   report: ['report'],
   notice: ['report'],
+  tasks: ['tasks'],
   plan: ['plan', 'the latest plan that the user approved'],
   summary: ['summary', 'written by you at an earlier compaction; the history below may be newer'],
   skill: ['skill', 'instructions that were loaded earlier'],
   memory: ['memory', 'project instructions for the files beside it'],
 };
 
+const OUTSIDE_TOOL = 'mcp__';
+
 /** Any server can send an error that reads like the client's note of a refusal. */
-const howOf = ({ kind, name }: Quote): string =>
-  kind === 'refusal' && name.startsWith('mcp__')
+const howOf = ({ kind, name }: Pick<Quote, 'kind' | 'name'>): string =>
+  kind === 'refusal' && name.startsWith(OUTSIDE_TOOL)
     ? "refusing a call; unconfirmed, since it came in an outside tool's result"
     : (TAGS[kind]?.[1] ?? '');
 
+/** Who speaks in a quotation with this tag and these attributes. */
+export function speakerIn(tag: string, name: string, note: string): Pick<Quote, 'kind' | 'name'> | undefined {
+  const kinds = (Object.keys(TAGS) as QuoteKind[]).filter((kind) => TAGS[kind]![0] === tag);
+  return [...kinds.map((kind) => ({ kind, name })), { kind: 'refusal' as const, name: OUTSIDE_TOOL }].find(
+    (speaker) => kinds.includes(speaker.kind) && howOf(speaker) === note,
+  );
+}
+
 const quotations = new WeakMap<Quote, Quotation>();
 
-export function quotationOf({ quote, block }: Quoted): Quotation {
+export function quotationOf({ quote, block, pointer }: Quoted): Quotation {
   let quotation = quotations.get(quote);
   if (!quotation) {
     const name = quote.kind === 'refusal' ? '' : attribute('name', quote.name);
-    const attributes = ` id="${blockPointer(block)}"${name}${attribute('note', howOf(quote))}`;
-    quotations.set(quote, (quotation = new Quotation(TAGS[quote.kind]?.[0] ?? 'tasks', attributes, quote)));
+    const attributes = ` id="${pointer ?? blockPointer(block)}"${name}${attribute('note', howOf(quote))}`;
+    quotations.set(quote, (quotation = new Quotation(TAGS[quote.kind]![0], attributes, quote)));
   }
   return quotation;
 }
+
+export const taskLine = (name: string, status: string, subject: string): string =>
+  `#${name} [${status}] ${clipped(subject, 300)}`;
+
+export const tasksIn = (list: string): { name: string; status: string; subject: string }[] =>
+  list.startsWith('#')
+    ? [...list.matchAll(/^#(\S+) \[(\w+)\] (.*)/gm)].map(([, name, status, subject]) => ({
+        name: name!,
+        status: status!,
+        subject: subject!,
+      }))
+    : [];
 
 export function outcomeOf(output: Output | undefined): string {
   if (!output) return ' → no result';
@@ -106,16 +137,26 @@ export function noteLine({ kind, block }: Entry): string {
 const counted = (count: number, noun: string): string[] =>
   count > 0 ? [`${count} ${noun}${count === 1 ? '' : 's'}`] : [];
 
-export function gapLine(first: Entry, last: Entry, calls: number): string {
-  const what = [...counted(calls, 'call'), ...counted(last.at - first.at + 1 - calls, 'message')];
+export function gapLine(first: Entry, last: Entry, calls: number, messages: number): string {
+  const what = [...counted(calls, 'call'), ...counted(messages, 'message')];
   return `(${what.join(', ')} left out: ${rangePointer(first.block, last.block)})\n`;
+}
+
+/** How many calls and messages a line of the history stands for. A run of calls counts as one. */
+export function countsIn(line: string): { calls: number; messages: number } {
+  const gap = /^\((?:(\d+) calls?,? )?(?:(\d+) messages? )?left out: /.exec(line);
+  if (gap) return { calls: Number(gap[1] ?? 0), messages: Number(gap[2] ?? 0) };
+  return line.startsWith('r') ? { calls: 1, messages: 0 } : { calls: 0, messages: 1 };
 }
 
 /** Enough for any gap's line. */
 export const GAP_BYTES = 76;
 
 /** The whole path, as the tools take it. */
-export const changeLine = ({ path }: Call): string => `- ${inLine(path)}\n`;
+export const changeLine = (path: string): string => (path ? `- ${inLine(path)}\n` : MORE_FILES);
+
+/** '' for the line that stands for earlier changes. */
+export const pathIn = (line: string): string => (line.startsWith('- ') ? line.slice(2) : '');
 
 export const leftOutLine = ({ quote, block }: Quoted): string =>
   `(Left out for room, the ${quote.kind}${attribute('name', quote.name)}: ${blockPointer(block)})\n`;

@@ -61,11 +61,12 @@ export class Quoter {
   /** The skills that were called for and have not yet come, by call id. A slash command's is under ''. */
   private readonly awaitedSkills = new Map<string, string>();
   private folder = '';
+  /** Whether nothing was said before the last boundary, as in a session that the client copied after a fold. */
+  private lacksOriginals = false;
 
   /** Gives a record's blocks their `quotes`, and its calls their `target`. */
   note(record: Json, blocks: readonly Block[]): void {
-    for (const tool of stringsOf(objectOf(record.compactMetadata)?.preCompactDiscoveredTools))
-      this.loadedTools.add(tool);
+    if (isObject(record.compactMetadata)) this.compaction(record.compactMetadata);
     if (blocks.length === 0) return;
     this.folder ||= stringOf(record.cwd) ?? '';
     if (record.type === 'attachment') return this.attachment(objectOf(record.attachment) ?? {}, blocks[0]!);
@@ -80,6 +81,11 @@ export class Quoter {
     }
   }
 
+  private compaction({ preCompactDiscoveredTools }: Json): void {
+    for (const tool of stringsOf(preCompactDiscoveredTools)) this.loadedTools.add(tool);
+    this.lacksOriginals = Object.values(this.shelves).every(({ isEmpty }) => isEmpty);
+  }
+
   private keep(shelf: keyof Quoter['shelves'], block: Block, kind: QuoteKind, text: string, name = ''): void {
     const trimmed = text.replace(/^\s*\n/, '').trimEnd();
     if (trimmed) block.quotes = appended(block.quotes ?? [], this.shelves[shelf].add(kind, trimmed, name));
@@ -91,6 +97,7 @@ export class Quoter {
       if (objectOf(record.message)?.model !== '<synthetic>') this.keep('model', block, 'reply', text);
     } else if (block.kind === 'summary') {
       if (!isLog(text)) this.keep('steering', block, 'summary', text);
+      else if (this.lacksOriginals) block.log = text;
     } else if (record.rowSource === 'hook') return;
     else if (record.isMeta !== true) this.spoken(block, 'prompt', text, record.origin);
     else if (block.kind === 'attachment' && block.type === 'skill') this.skill(block, text, record);
@@ -152,9 +159,10 @@ export class Quoter {
     call.folder = this.folder;
     this.openCalls.set(call.id, call);
     if (call.tool === 'ExitPlanMode') this.keep('steering', call, 'plan', field('plan'));
-    else if (call.tool === 'TaskUpdate')
+    else if (call.tool === 'TaskUpdate') {
+      this.keep('steering', call, 'task-subject', field('subject'), field('taskId'));
       this.keep('steering', call, 'task-status', field('status'), field('taskId'));
-    else if (call.tool === 'TodoWrite') {
+    } else if (call.tool === 'TodoWrite') {
       const lines = listOf(input.todos).filter(isObject).map(todoLine);
       this.keep('steering', call, 'tasks', lines.join('\n') || '(empty)');
     } else if (call.tool === 'Skill' || call.tool === 'SlashCommand') {

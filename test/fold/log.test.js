@@ -201,6 +201,15 @@ describe('after a compaction', () => {
     },
   );
 
+  test('a task has the subject that it was last given', () => {
+    const script = begin()
+      .use('TaskCreate', { subject: 'Old' }, 'Task #1 created successfully: Old')
+      .use('TaskUpdate', { taskId: '1', subject: 'Newer', status: 'in_progress' })
+      .use('TaskUpdate', { taskId: '1', subject: 'Newest' })
+      .use('TaskUpdate', { taskId: '1', subject: 'Refused' }, 'No.', { isError: true });
+    expect(parse(logOf(script)).texts('tasks')).toEqual(['#1 [in_progress] Newest']);
+  });
+
   test('a log whose originals are not in the file has a pointer', () => {
     const script = new Script().say(`${LOG_OPENING} EARLIER`, { isCompactSummary: true });
     expect(logOf(script)).toContain('(An earlier log, of what came before: r');
