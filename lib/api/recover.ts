@@ -8,9 +8,11 @@ import { withFile, type OpenFile } from '../base/lines.ts';
 import { isSavedOutputPointer, readRecordPointer, savedOutputPointer } from '../engine/record-pointer.ts';
 import { cutResult } from '../recall/cut-results.ts';
 import { findRecord, resultOfCall, type Located } from '../recall/lookup.ts';
+import { lineageOf, lossOf } from '../recall/origins.ts';
 import { listRange, type Page } from '../recall/range.ts';
 import { ancestorsOf, savedOutputs, subagentSources, transcriptFor, type Source } from '../recall/sources.ts';
 import { entriesOf, type EntryKind, type Media } from '../transcript/entries.ts';
+import { idOf } from '../transcript/locate.ts';
 import { chosenSession, ledgerPath, type CommonOptions } from './inputs.ts';
 
 export type RecoverOptions = Omit<CommonOptions, 'prices'>;
@@ -70,7 +72,14 @@ export function recover(session: string, pointer: string, options: RecoverOption
   if (!ends && !isSavedOutputPointer(pointer))
     return { kind: 'cut', text: cutResult(session, pointer, ledgerPath(options), locate), media: [] };
   const transcript = transcriptFor(session, locate);
-  const found = ends ? fromRecords(transcript, ends.first, ends.last) : fromSavedOutputs(transcript, pointer);
-  if (!found) throw new Failure(`no pointer "${pointer}" in ${transcript}`);
-  return { ...found, transcript };
+  const from = (path: string): Recovered | undefined =>
+    ends ? fromRecords(path, ends.first, ends.last) : fromSavedOutputs(path, pointer);
+  let found = from(transcript);
+  const { transcripts = [], lost } = found ? {} : lineageOf(transcript);
+  for (const { path } of transcripts.slice(1)) found ??= from(path);
+  if (found) return { ...found, transcript };
+  const why = lost
+    ? `: ${lossOf(lost)}. For its log: winnow recover ${idOf(transcript)} ${lost.pointer}`
+    : '';
+  throw new Failure(`no pointer "${pointer}" in ${transcript}${why}`);
 }

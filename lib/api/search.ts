@@ -3,8 +3,9 @@
 import type { Decisions } from '../ledger/decisions.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { Finder, type Match } from '../recall/finder.ts';
+import { lineageOf, lossOf } from '../recall/origins.ts';
 import { Query } from '../recall/query.ts';
-import { savedOutputs, subagentSources, transcriptFor } from '../recall/sources.ts';
+import { ancestorsOf, savedOutputs, subagentSources, transcriptFor } from '../recall/sources.ts';
 import type { SearchResult } from '../report/recall.ts';
 import type { EntryKind } from '../transcript/entries.ts';
 import { chosenSession, ledgerPath, type CommonOptions } from './inputs.ts';
@@ -31,14 +32,19 @@ export function search(session: string, text: string, options: SearchOptions = {
   const enough = skip + limit + MOST_COUNTED;
   let decisions: Decisions | undefined;
   const filter = (): Decisions => (decisions ??= new Ledger(ledger).decisions);
-  const finder = new Finder({ query: new Query(text), kinds, all, enough, filter });
+  const query = new Query(text);
+  const { transcripts, lost } = lineageOf(transcriptFor(session, (name) => chosenSession(name, options)));
+  if (lost) options.onWarning?.(`${lossOf(lost)}; of that part, only the log is searched`);
+  const finder = new Finder({ query, kinds, all, lostLog: lost?.pointer, enough, filter });
 
-  const path = transcriptFor(session, (name) => chosenSession(name, options));
-  finder.searchTranscript({ path, isOwn: () => true });
-  for (const saved of savedOutputs(path, finder.ancestors))
-    if (!finder.hasEnough) finder.searchSavedOutput(saved);
-  for (const source of subagentSources(path, finder.ancestors))
-    if (!finder.hasEnough) finder.searchTranscript(source);
+  for (const transcript of transcripts) finder.searchTranscript({ ...transcript, isOwn: () => true });
+  for (const { path, bytes } of transcripts) {
+    // A search of an origin stops short of its last records, which name its own source.
+    const ancestors = bytes === undefined ? finder.ancestors : ancestorsOf(path);
+    for (const saved of savedOutputs(path, ancestors)) if (!finder.hasEnough) finder.searchSavedOutput(saved);
+    for (const source of subagentSources(path, ancestors))
+      if (!finder.hasEnough) finder.searchTranscript(source);
+  }
 
   const { phrases, scattered, background } = finder;
   const byRelevance = (a: Match, b: Match): number =>

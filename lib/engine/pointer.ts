@@ -26,6 +26,10 @@ export interface Pointer {
 
 export const isLog = (text: string): boolean => text.startsWith(LOG_OPENING);
 
+/** The session that a log's commands name. They come before anything that it quotes. */
+export const sessionNamedIn = (log: string): string | undefined =>
+  /^ {2}winnow search ([\w.-]*)/m.exec(log)?.[1];
+
 const shortHash = (text: string): string => hash('sha256', text).slice(0, ID_LENGTH);
 
 /** Some gateways reuse call ids, so a pointer's id follows from the content's hash as well. */

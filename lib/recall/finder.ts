@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import { stringOf } from '../base/json.ts';
 import { withFile, type OpenFile } from '../base/lines.ts';
 import { sift } from '../base/sieve.ts';
-import { blockPointer, savedOutputPointer } from '../engine/record-pointer.ts';
+import { blockPointer, recordId, savedOutputPointer } from '../engine/record-pointer.ts';
 import { shellCallOf } from '../engine/shell-call.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import { entriesOf, type Entry, type EntryKind } from '../transcript/entries.ts';
@@ -48,6 +48,8 @@ export interface Wanted {
   kinds: readonly EntryKind[];
   /** Whether matches that are still in the context are wanted too. */
   all: boolean;
+  /** The id of a log that is searched too, since it is all that is left of its originals. */
+  lostLog: string | undefined;
   /** How many matches are enough. */
   enough: number;
   filter: () => Decisions;
@@ -82,10 +84,11 @@ export class Finder {
     return this.phrases.found.size >= this.wanted.enough;
   }
 
-  searchTranscript({ path, isOwn }: Source): void {
+  searchTranscript({ path, isOwn, bytes }: Source): void {
     withFile(path, (file) => {
       const context = new Context(file, this.wanted.filter, isSubagentName(basename(path)));
-      for (let end = file.bytes; end > 0 && !this.hasEnough;)
+      context.isBehindBoundary = bytes !== undefined;
+      for (let end = bytes ?? file.bytes; end > 0 && !this.hasEnough;)
         end = this.searchBack({ ...file, bytes: end }, context, isOwn);
     });
   }
@@ -123,10 +126,11 @@ export class Finder {
     return 0;
   }
 
-  private judge({ kind, text }: Entry): { fit: Fit; matches: Matches; key: string } | undefined {
-    const { query, kinds } = this.wanted;
+  private judge({ kind, text }: Entry, uuid = ''): { fit: Fit; matches: Matches; key: string } | undefined {
+    const { query, kinds, lostLog } = this.wanted;
     // A log only quotes other entries.
-    const fit = (kinds.length > 0 ? kinds.includes(kind) : kind !== 'log') && query.fit(text);
+    const isWanted = kind === 'log' ? recordId(uuid) === lostLog : kinds.length === 0 || kinds.includes(kind);
+    const fit = isWanted && query.fit(text);
     if (!fit) return undefined;
     return { fit, matches: fit.isPhrase ? this.phrases : this.scattered, key: hash('sha1', kind + text) };
   }
@@ -139,7 +143,7 @@ export class Finder {
       isSidechain === true,
     ];
     for (const [part, entry] of [...entriesOf(located.record).entries()].reverse()) {
-      const judged = this.judge(entry);
+      const judged = this.judge(entry, uuid);
       if (!judged) continue;
       const { fit, matches, key } = judged;
       const pointer = blockPointer({ record: uuid, part });

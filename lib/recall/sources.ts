@@ -22,6 +22,8 @@ export type Locate = (session: string) => string;
 export interface Source {
   path: string;
   isOwn: (record: Json) => boolean;
+  /** Set for a session that this one was copied from: where their common past ends. */
+  bytes?: number;
 }
 
 /** The records on the lines that hold any of the texts, newest first. */
