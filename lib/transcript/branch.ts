@@ -108,13 +108,32 @@ export function resultNodes(thread: Thread): Map<Block, Node[]> {
   return byCall;
 }
 
+/** What the client sent with a result, such as a skill's text or a prompt typed in mid-turn, hangs under it. */
+function sentWith({ nodes }: Thread, result: Node): Node[] {
+  const run: Node[] = [];
+  const uuids = new Set<string | undefined>([result.uuid]);
+  for (let order = result.order + 1; order < nodes.length; order++) {
+    const node = nodes[order]!;
+    const isExtra = node.role === 'input' && node.blocks.every(({ kind }) => kind !== 'output');
+    const isUnsent = node.role === 'aside' || (node.role === 'silent' && !node.boundary);
+    if (!(isExtra || isUnsent) || !uuids.has(node.parent)) break;
+    run.push(node);
+    uuids.add(node.uuid);
+  }
+  return run;
+}
+
 let walks = 0;
 
 /**
  * A chain with its parallel calls made whole. Each parallel result hangs on its own call, so a walk from the
  * leaf passes only one: each response is followed here by all of its records, then by all of its results.
  */
-export function withParallelCalls(chain: readonly Node[], resultsOf: Map<Block, Node[]>): Node[] {
+export function withParallelCalls(
+  thread: Thread,
+  chain: readonly Node[],
+  resultsOf: Map<Block, Node[]>,
+): Node[] {
   const ordered: Node[] = [];
   const onChain = ++walks;
   for (const node of chain) node.placedBy = onChain;
@@ -138,7 +157,9 @@ export function withParallelCalls(chain: readonly Node[], resultsOf: Map<Block, 
       }
     }
     if (results.length > 1) results.sort((a, b) => a.order - b.order);
+    const offChain = results.filter(({ placedBy }) => placedBy < onChain);
     for (const result of results) place(result);
+    for (const result of offChain) for (const extra of sentWith(thread, result)) place(extra);
   }
   return ordered;
 }

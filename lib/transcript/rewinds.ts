@@ -61,7 +61,7 @@ export class Rewinds {
     }
     if (other !== point && other?.role !== 'summary') return;
     // A rewind just before it leaves no record. It shows only in how few messages were summarised.
-    const rewound = withParallelCalls(later.toReversed(), this.results)
+    const rewound = withParallelCalls(thread, later.toReversed(), this.results)
       .slice(boundary.summarised)
       .find(({ role }) => role === 'prompt');
     node.parent = rewound?.parent ?? later[0]?.uuid ?? node.parent;

@@ -26,14 +26,14 @@ function windowsOf(thread: Thread, chain: Node[], results: Map<Block, Node[]>): 
     }
   };
 
-  for (const node of withParallelCalls(chain, results)) {
+  for (const node of withParallelCalls(thread, chain, results)) {
     const { boundary } = node;
     if (Array.isArray(boundary) || thread.thinkingCleared.has(node)) window.nodes.push(node);
     else if (boundary) {
       const { trigger, by = 'client', inPlace } = boundary;
       const written = boundary.written.map(({ uuid, parent, line }) => ({ uuid, parent, line }));
       windows.push((window = { trigger, by, inPlace, written, nodes: [], kept: new Set() }));
-      pending = withParallelCalls(preservedNodes(thread, boundary), results);
+      pending = withParallelCalls(thread, preservedNodes(thread, boundary), results);
       if (pending[0] && pending[0].order > node.order && chain.includes(pending[0])) {
         window.inherited = new Set(pending.splice(0));
         window.kept = new Set(window.inherited);

@@ -142,4 +142,15 @@ describe.each(MODES)('in %s mode', (mode) => {
     const [, after] = /to (\d+)k/.exec((await foldLines(session))[0]);
     expect(Math.abs(after * 1000 - tokensSent(request))).toBeLessThan(3000);
   });
+
+  test('a skill that was loaded before a parallel call is in the log', async () => {
+    const session = await project.start(mode);
+    await session.ask(
+      'Read the manual',
+      [loadSkill, read(join(project.project, 'docs/intro.txt'))],
+      ...project.reading(12),
+    );
+    await session.command('/compact');
+    expectFoldedWith(await session.ask('Go on'), SKILL_TEXT);
+  });
 });
