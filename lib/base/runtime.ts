@@ -8,8 +8,12 @@ export function ownProcess(): void {
   Reflect.set(globalThis, OWNED, true);
 }
 
+const flagsSet = new Set<string>();
+
 /** The modules are loaded late, since small runs do without them. */
 function setFlag(flag: string): void {
+  if (flagsSet.has(flag)) return;
+  flagsSet.add(flag);
   const threads = process.getBuiltinModule('node:worker_threads');
   if (!(OWNED in globalThis) && !threads.getEnvironmentData(OWNED)) return;
   // Workers that start from now on are told too.
@@ -18,7 +22,7 @@ function setFlag(flag: string): void {
 }
 
 /**
- * By default, optimising takes a third of a long replay's processor time. Much of that is done twice, since it
+ * By default, optimising takes a third of the processor time of reading a transcript. Much of that is done twice, since it
  * starts before the code has met the rarer kinds of record. So this starts it later, and inlines less.
  */
 export function compileLess(): void {

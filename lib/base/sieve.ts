@@ -67,21 +67,30 @@ function nextHit(chunk: Buffer, text: string, sieve: Sieve, from: number): numbe
   return -1;
 }
 
+function* linesIn(
+  file: OpenFile,
+  chunk: Buffer,
+  offset: number,
+  sieves: readonly Sieve[],
+): Generator<SiftedLine> {
+  const text = chunk.toString('latin1');
+  const endByStart = new Map<number, number>();
+  for (const sieve of sieves) {
+    for (let hit, end = 0; (hit = nextHit(chunk, text, sieve, end)) >= 0;) {
+      const newline = text.indexOf('\n', hit);
+      end = newline < 0 ? text.length : newline;
+      endByStart.set(text.lastIndexOf('\n', hit) + 1, end);
+    }
+  }
+  for (const [start, end] of [...endByStart].sort(([a], [b]) => b - a))
+    yield new SiftedLine(file, chunk.subarray(start, end), text.slice(start, end), offset + start);
+}
+
 /** The lines that pass any of the sieves, back to about `downTo`. */
 export function* sift(file: OpenFile, sieves: readonly Sieve[], downTo = 0): Generator<SiftedLine> {
   for (const { chunk, offset } of chunksBackward(file)) {
-    const text = chunk.toString('latin1');
-    const endByStart = new Map<number, number>();
-    for (const sieve of sieves) {
-      for (let hit, end = 0; (hit = nextHit(chunk, text, sieve, end)) >= 0;) {
-        const newline = text.indexOf('\n', hit);
-        end = newline < 0 ? text.length : newline;
-        endByStart.set(text.lastIndexOf('\n', hit) + 1, end);
-      }
-    }
-    for (const [start, end] of [...endByStart].sort(([a], [b]) => b - a)) {
-      yield new SiftedLine(file, chunk.subarray(start, end), text.slice(start, end), offset + start);
-    }
+    const possible = sieves.filter((sieve) => typeof sieve !== 'string' || chunk.includes(sieve));
+    if (possible.length > 0) yield* linesIn(file, chunk, offset, possible);
     if (offset <= downTo) return;
   }
 }

@@ -3,16 +3,17 @@
 
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { linesOf, type OpenFile } from '../base/lines.ts';
-import { ensure } from '../base/lists.ts';
+import type { OpenFile } from '../base/lines.ts';
+import { sift } from '../base/sieve.ts';
 import { hasThinking } from '../engine/conversation.ts';
 import { POINTER_PREFIX } from '../engine/pointer.ts';
 import { idOf } from '../transcript/locate.ts';
 import { findResults } from '../transcript/results.ts';
-import type { Alterations, LineChange } from './changes.ts';
+import { changeAt, type Alterations, type LineChange } from './changes.ts';
 import type { Resumable } from './session.ts';
 
 const FOLDER = 'tool-results';
+const FOLDER_SIEVE = '-result';
 /** In a line of JSON: the session, and the file's name. It looks back for the session, so as not to try every word. */
 const MENTION = /tool-results(?<=([\w-]{1,128})[\\/]+tool-results)(?:\\?\/|\\\\)(\w(?:[\w.-]*\w)?)/g;
 /** In a result: the words, then the path up to the file's name. */
@@ -32,9 +33,9 @@ export { savedOutputsFolder } from '../transcript/results.ts';
 /** By name, the saved outputs that a transcript mentions. Only its own project is searched, whatever path it gives. */
 export function savedOutputsOf(source: OpenFile, sessionId: string): Map<string, string> {
   const files = new Map<string, string>();
-  for (const { bytes } of linesOf(source)) {
-    if (!mentionsFolder(bytes)) continue;
-    for (const [, named, name] of bytes.toString().matchAll(MENTION)) {
+  for (const { raw } of sift(source, [FOLDER_SIEVE])) {
+    for (const [, named, name] of raw.matchAll(MENTION)) {
+      if (files.has(name!)) continue;
       const path = [idOf(source.path), sessionId, named!]
         .map((session) => join(dirname(source.path), session, FOLDER, name!))
         .find(existsSync);
@@ -80,10 +81,7 @@ export function redirectSavedOutputs(
       continue;
     }
     for (const line of [origin, ...(transcript.earlierCopies.get(origin) ?? [])])
-      ensure(changes, line, (): LineChange => ({ results: new Map(), thinking: new Set() })).results.set(
-        callId,
-        { sha256, rewrite },
-      );
+      changeAt(changes, line).results.set(callId, { sha256, rewrite });
   }
 
   const host = results.find((result) => result.turn > lastSigned && context.isCut(result))?.output;

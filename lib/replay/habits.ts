@@ -66,12 +66,15 @@ export function habitsIn(rows: readonly RequestRow[]): { habits: FileHabits; sam
 /** It asks for the samples only of those files that can hold one of the latest requests. */
 export function habitsOf(files: readonly (FileHabits & { samples: () => Sample[] })[]): Habits {
   const recent = new Set(
-    THREADS.flatMap((thread) =>
-      files
+    THREADS.flatMap((thread) => {
+      const newest = files
         .filter(({ newestAt }) => newestAt[thread] !== undefined)
         .sort((a, b) => a.newestAt[thread]! - b.newestAt[thread]!)
-        .slice(-LATEST_REQUESTS),
-    ),
+        .slice(-LATEST_REQUESTS);
+      return newest.filter(
+        ({ newestAt }) => newestAt[thread]! >= newest.at(-1)!.newestAt[thread]! - LATEST_MS,
+      );
+    }),
   );
   const habits = new Habits();
   for (const file of files) {

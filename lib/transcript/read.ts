@@ -4,7 +4,7 @@ import { Failure } from '../base/errors.ts';
 import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts';
 import { linesOf, withFile, type OpenFile } from '../base/lines.ts';
 import { ensure } from '../base/lists.ts';
-import { collectSooner } from '../base/runtime.ts';
+import { collectSooner, compileLess } from '../base/runtime.ts';
 import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
@@ -155,6 +155,7 @@ class Collector {
 
 export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {}): Transcript {
   const { path } = file;
+  compileLess();
   if (file.bytes > HUGE_BYTES) collectSooner();
   const found = new Collector(words, keep);
   const lineKinds: LineKind[] = [BLANK];

@@ -188,7 +188,10 @@ export class Thread {
   }
 
   parentNode(node: Node): Node | undefined {
-    return node.parent === undefined ? undefined : this.byUuid.get(node.parent);
+    if (node.parent === undefined) return undefined;
+    // Most records follow their parent, and a large map is slow to ask.
+    const before = node.order > 0 ? this.nodes[node.order - 1]! : undefined;
+    return before?.uuid === node.parent ? before : this.byUuid.get(node.parent);
   }
 
   private noteCircumstances(record: Json, request: Request | undefined): void {

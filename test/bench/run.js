@@ -69,6 +69,7 @@ function time({ name, args, shows, before, stdin, baselines }, input) {
     return once(...preload);
   };
   // The first run warms the page cache and winnow's own. Neither it nor the second is timed.
+  fs.rmSync(join(work, '.winnow'), { recursive: true, force: true });
   before?.(path);
   once();
   const { ms, peakKb } = round('--require', join(ROOT, 'test/bench/peak-memory.cjs'));
