@@ -3,19 +3,19 @@
 import { sumOf } from '../base/lists.ts';
 import { SUMMARY } from '../cost/summary.ts';
 import type { Block } from '../engine/conversation.ts';
+import { isListing } from '../engine/notices.ts';
 import { blockTokens } from '../engine/tokens.ts';
 import type { Fold } from '../fold/fold.ts';
 import type { FoldSituation } from '../policy/fold-rule.ts';
 import type { Measured } from './measure.ts';
 import { withInput } from './prefixes.ts';
 
-const LISTING = /^(?:skill_listing|(?:agent_listing|deferred_tools|mcp_instructions)_delta)$/;
 /** What came with the first prompt, rather than with the session. */
 const OF_THE_PROMPT = /^(?:skill|command_output|task_notification|queued_command|file|directory|plugin)$/;
 
 /** Whether the client sends this block, or its like, again after a compaction. */
 export const isSentAgain = (block: Block, turn: number): boolean =>
-  block.kind === 'attachment' && (turn === 0 ? !OF_THE_PROMPT.test(block.type) : LISTING.test(block.type));
+  block.kind === 'attachment' && (turn === 0 ? !OF_THE_PROMPT.test(block.type) : isListing(block.type));
 
 export class FoldSizes {
   /** By turn: the size of its request if nothing had ever left the context. */

@@ -3,14 +3,15 @@
 
 import type { OpenFile } from '../base/lines.ts';
 import type { Attachment, Block, Conversation } from '../engine/conversation.ts';
+import { isSentAgainAtOnce, isSentAgainLate } from '../engine/notices.ts';
 import { entriesAt } from '../transcript/contents.ts';
 
-const NOTICE =
-  /^(?:environment|model|output_style|instructions|nested_memory|session_context|date|remote_session_change|skill_listing|(?:agent_listing|deferred_tools|mcp_instructions)_delta)$/;
+const isNotice = (type: string): boolean =>
+  isSentAgainLate(type) || isSentAgainAtOnce(type) || type === 'nested_memory';
 
 const noticesIn = ({ turns }: Conversation): Attachment[] =>
   turns.flatMap(({ input }) =>
-    input.filter((block): block is Attachment => block.kind === 'attachment' && NOTICE.test(block.type)),
+    input.filter((block): block is Attachment => block.kind === 'attachment' && isNotice(block.type)),
   );
 
 /** The notices since a fold that say, word for word, what the last of their kind said. */

@@ -1,6 +1,7 @@
 // The kinds of thing that a bill is split into.
 
 import type { Block } from '../engine/conversation.ts';
+import { isListing } from '../engine/notices.ts';
 
 /** What can fill a context. A row holds one figure for each, in this order. */
 export const CONTEXT_KINDS = [
@@ -36,12 +37,6 @@ export const KIND_DESCRIPTIONS: Record<SpendKind, string> = {
   unexplained: 'Input that was billed, but that the transcript does not show.',
 };
 
-const LISTINGS = new Set([
-  'skill_listing',
-  'agent_listing_delta',
-  'deferred_tools_delta',
-  'mcp_instructions_delta',
-]);
 /** Attachments that hold what the user said or asked for. */
 const SPOKEN = new Set(['queued_command', 'skill', 'invoked_skills', 'plugin', 'file', 'command_output']);
 
@@ -56,7 +51,7 @@ export function kindOf(block: Block): ContextKind {
     case 'image':
       return 'images';
     case 'attachment':
-      return LISTINGS.has(block.type) ? 'listings' : SPOKEN.has(block.type) ? 'text' : 'reminders';
+      return isListing(block.type) ? 'listings' : SPOKEN.has(block.type) ? 'text' : 'reminders';
     default:
       return 'text';
   }

@@ -4,16 +4,13 @@
 import { objectOf, listOf, stringOf, stringsOf, type Json } from '../../base/json.ts';
 import { ensure } from '../../base/lists.ts';
 import type { Attachment, Block } from '../../engine/conversation.ts';
+import { isSentAgainAtOnce, isSentAgainLate } from '../../engine/notices.ts';
 import type { Records } from './records.ts';
 
-const ANNOUNCEMENT =
-  /^(?:environment|model|output_style|skill_listing|(?:agent_listing|deferred_tools|mcp_instructions)_delta)$/;
-/** The client puts these back by itself, in time, if no row holds them. */
-const SUPPLIED_ANYWAY = /^(?:instructions|session_context|date|remote_session_change)$/;
 const MODE = /^(\w+_mode|\w+_effort)(?:_enter|_reentry|(_exit))?$/;
 
 const isAttachment = (block: Block): block is Attachment => block.kind === 'attachment';
-export const isAnnouncement = (block: Block): boolean => isAttachment(block) && ANNOUNCEMENT.test(block.type);
+export const isAnnouncement = (block: Block): boolean => isAttachment(block) && isSentAgainLate(block.type);
 
 /** For each mode, such as plan mode, its reminders since it was last left. */
 function modeReminders(blocks: readonly Block[]): Attachment[][] {
@@ -55,7 +52,7 @@ export class Announcements {
     return (
       isAnnouncement(block) ||
       this.inForce.has(block) ||
-      (isAttachment(block) && SUPPLIED_ANYWAY.test(block.type))
+      (isAttachment(block) && isSentAgainAtOnce(block.type))
     );
   }
 
