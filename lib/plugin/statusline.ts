@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { countOf, objectOf, stringOf, type Json } from '../base/json.ts';
-import { ALPHA, TTL_MS } from '../cost/arithmetic.ts';
+import { ALPHA, breakEven, TTL_MS } from '../cost/arithmetic.ts';
 import { betaAt, type Models } from '../cost/models.ts';
 import { contextTokens, ttlOf, usdPerToken } from '../cost/usage.ts';
 import { FOLD_RULE, freedTokensOf } from '../policy/fold-rule.ts';
@@ -33,7 +33,12 @@ export function statuslineOf(input: Json, models: Models, now: number): Statusli
   });
   if (freedTokens < FOLD_RULE.minFreedTokens.cold) return line;
   const { price } = models.get(stringOf(objectOf(input.model)?.id) ?? last.model);
-  const multiple = warmMs === 0 ? ALPHA[ttl] : betaAt(price, now);
-  const savedUsd = price && freedTokens * multiple * usdPerToken(price, last, 'input', tokens);
-  return { ...line, fold: { freedTokens, savedUsd } };
+  if (!price) return { ...line, fold: { freedTokens } };
+  const prices = { alpha: ALPHA[ttl], beta: betaAt(price, now) };
+  const { paidOnce, earnedPerTurn } = breakEven(prices, tokens - startTokens, freedTokens, warmMs === 0);
+  const usd = usdPerToken(price, last, 'input', tokens);
+  return {
+    ...line,
+    fold: { freedTokens, paidOnceUsd: paidOnce * usd, earnedPerTurnUsd: earnedPerTurn * usd },
+  };
 }

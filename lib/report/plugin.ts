@@ -25,13 +25,16 @@ const whatHappens = ({ fold }: Status): string =>
 const problemsOf = ({ problems }: Status): string =>
   lines(...problems.map((problem) => `- ${wrap(plain(problem), '  ').trimStart()}`));
 
-export const renderInstalled = (status: Status): string =>
+/** `program` is how the user starts winnow. */
+export const renderInstalled = (status: Status, program: string): string =>
   sections(
     lines('The plugin is installed, and starts with your next session.', whatHappens(status)),
     lines(
-      'To fold only when the client compacts, or to remove the plugin:',
-      command('winnow plugin install --fold off'),
-      command('winnow plugin uninstall'),
+      status.fold === 'off'
+        ? 'To remove the plugin:'
+        : 'To fold only when the client compacts, or to remove the plugin:',
+      status.fold !== 'off' && command(`${program} plugin install --fold off`),
+      command(`${program} plugin uninstall`),
     ),
     status.problems.length > 0 && lines(colour.yellow('But this stands in its way:'), problemsOf(status)),
   );

@@ -6,15 +6,18 @@ export interface Statusline {
   contextTokens: number;
   /** Until the cache expires: 0 if it has, and missing if that is unknown. */
   warmMs: number | undefined;
-  /** Missing if a fold would free little. It saves on the next request if the cache is cold, and else on each. */
-  fold?: { freedTokens: number; savedUsd: number | undefined };
+  /** Missing if a fold would free little. The dollars are missing for a model with no price. */
+  fold?: { freedTokens: number; paidOnceUsd?: number; earnedPerTurnUsd?: number };
 }
 
-function foldPart({ fold, warmMs }: Statusline): string {
+function foldPart({ fold }: Statusline): string {
   if (!fold) return 'nothing to fold yet';
   const frees = `a fold would free about ${short(fold.freedTokens)}`;
-  if (fold.savedUsd === undefined) return frees;
-  return `${frees} and save ${usd(fold.savedUsd)} ${warmMs === 0 ? 'at once' : 'a request'}`;
+  const { paidOnceUsd, earnedPerTurnUsd = 0 } = fold;
+  if (paidOnceUsd === undefined) return frees;
+  return paidOnceUsd < 0
+    ? `${frees} and save ${usd(-paidOnceUsd)} at once`
+    : `${frees} and save ${usd(earnedPerTurnUsd)} a request, for ${usd(paidOnceUsd)} once`;
 }
 
 export function renderStatusline(line: Statusline | undefined): string {

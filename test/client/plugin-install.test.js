@@ -1,5 +1,5 @@
 // `winnow plugin`, against the client's own plugin commands.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { CLIENT } from './harness.js';
@@ -51,6 +51,16 @@ test('install says what will happen and how to turn it off, and uninstall leaves
   expect(JSON.stringify(settings())).not.toMatch(/winnow/);
   expect(settings().cleanupPeriodDays).toBe(90);
   expect(await plugin('uninstall')).toMatchObject({ code: 0, stdout: 'The plugin was not installed.\n' });
+});
+
+test('where winnow is not on the PATH, install gives a command that works', async () => {
+  const { PATH } = process.env;
+  const { stdout } = await project.winnow(['plugin', 'install', '--fold', 'off'], { PATH });
+  expect(stdout).not.toContain('--fold off');
+  const env = project.clientEnv(project.mock.url, { PATH });
+  expect(execSync(/node .* plugin uninstall/.exec(stdout)[0], { env, encoding: 'utf8' })).toMatch(
+    /is removed/,
+  );
 });
 
 test("the set-up is changed only by the client's plugin commands, and status changes none of it", async () => {

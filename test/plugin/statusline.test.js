@@ -32,10 +32,11 @@ function line(records, input = {}) {
 }
 
 // 205k, less a start of 20k and 25k for the log and the tail, is 160k. At $4 a million, a read is 5% and a write 125%.
+// A warm fold writes those 25k for 120% more than reading them, and spares one read of the 160k.
 test.each([
   [
     [reply(20_000, 90), reply(205_000, 1)],
-    'cache expires in 4 min · a fold would free about 160k and save $0.03 a request',
+    'cache expires in 4 min · a fold would free about 160k and save $0.03 a request, for $0.09 once',
   ],
   [
     [reply(20_000, 90), reply(205_000, 6)],

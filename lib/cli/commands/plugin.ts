@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { badUsage, EXIT } from '../../base/errors.ts';
 import { install, uninstall } from '../../plugin/claude.ts';
 import { FOLD_MODES } from '../../policy/fold-rule.ts';
 import { pluginStatus } from '../../plugin/status.ts';
+import { quoted } from '../../report/format.ts';
 import { renderInstalled, renderStatus, renderUninstalled } from '../../report/plugin.ts';
 import { defineCommand, json, valued } from '../options.ts';
 import { report } from '../output.ts';
@@ -9,6 +12,12 @@ import { oneOf } from '../values.ts';
 
 /** The folder of the built program is the plugin. */
 const FOLDER = import.meta.dirname;
+
+/** From a clone, `winnow` need not be on the PATH. */
+const program = (): string =>
+  process.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, 'winnow')))
+    ? 'winnow'
+    : `node ${quoted(join(FOLDER, 'winnow.cjs'))}`;
 
 export const plugin = defineCommand({
   usage: 'plugin <action>',
@@ -32,7 +41,9 @@ export const plugin = defineCommand({
     }
     if (action === 'install') install(FOLDER, fold);
     const status = pluginStatus(FOLDER);
-    report(json, status, () => (action === 'install' ? renderInstalled(status) : renderStatus(status)));
+    report(json, status, () =>
+      action === 'install' ? renderInstalled(status, program()) : renderStatus(status),
+    );
     return action === 'status' && status.problems.length > 0 ? EXIT.failed : EXIT.done;
   },
 });
