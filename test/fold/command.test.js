@@ -125,7 +125,7 @@ const EXTREMES = {
   'huge pastes': times(8, (script) => script.say(lines('Paste', 4000)).answer('Read.')),
   'huge skills': times(8, (script, index) => script.skill(`skill${index}`, lines('Step', 4000))),
   'many files': times(2500, (script, index) =>
-    script.use('Write', { file_path: `/work/app/deep/folder/file${index}.ts`, content: lines('Code', 7) }),
+    script.use('Write', { file_path: `/code/app/deep/folder/file${index}.ts`, content: lines('Code', 7) }),
   ),
   'thousands of prompts': times(3000, (script, index) =>
     script.say(lines(`Ask ${index}`, 4)).answer(lines('Reply', 4)),

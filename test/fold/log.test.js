@@ -106,7 +106,7 @@ describe("the user's words", () => {
 test('what steers the work is there in its newest form', () => {
   const memory = (content) => ({
     type: 'nested_memory',
-    path: '/work/app/ui/CLAUDE.md',
+    path: '/code/app/ui/CLAUDE.md',
     content: { content },
   });
   const script = begin()
@@ -146,24 +146,24 @@ test('a call is one line, and neither its output nor thinking is there', () => {
   const log = logOf(
     begin()
       .say([image])
-      .use('Read', { file_path: '/work/app/a.ts', offset: 10, limit: 5 })
-      .use('Edit', { file_path: '/work/app/a.ts', new_string: 'INPUT' })
-      .use('Edit', { file_path: '/work/app/a.ts' })
-      .use('Edit', { file_path: '/work/b.ts' }, 'OUTPUT', { isError: true })
-      .use('Bash', { command: 'cd /work/app && npm test\nls' }, 'Command running in background with ID: b12.')
-      .use('Grep', { pattern: 'login', path: '/work/app/ui' })
+      .use('Read', { file_path: '/code/app/a.ts', offset: 10, limit: 5 })
+      .use('Edit', { file_path: '/code/app/a.ts', new_string: 'INPUT' })
+      .use('Edit', { file_path: '/code/app/a.ts' })
+      .use('Edit', { file_path: '/code/b.ts' }, 'OUTPUT', { isError: true })
+      .use('Bash', { command: 'cd /code/app && npm test\nls' }, 'Command running in background with ID: b12.')
+      .use('Grep', { pattern: 'login', path: '/code/app/ui' })
       .use('Agent', { description: 'Look around' }, 'It is in a.ts.'),
   );
   expect(log.replace(/r[\da-f]{9}/g, 'ID')).toContain(
     [
-      '- /work/app/a.ts',
+      '- /code/app/a.ts',
       '',
       `${LOG_OPENING} History, oldest first:`,
       '<past-user id="ID">\nFix the login page.\n</past-user>',
       '(An image or document from the user: ID)',
       'ID Read a.ts:10-14',
       'ID..ID Edit a.ts ×2',
-      'ID Edit /work/b.ts → failed',
+      'ID Edit /code/b.ts → failed',
       'ID Bash npm test ⏎ ls → started in the background as b12',
       'ID Grep login in ui',
       'ID Agent Look around',

@@ -28,7 +28,7 @@ export class Script {
     const uuid = `00000000-0000-4000-8000-${count.toString(16).padStart(12, '0')}`;
     const timestamp = new Date(this.start + count).toISOString();
     this.records.push({
-      cwd: '/work/app',
+      cwd: '/code/app',
       version: '2.1.60',
       ...make(uuid, this.leaf),
       sessionId: this.sessionId,
