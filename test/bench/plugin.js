@@ -56,9 +56,11 @@ async function open(source, args, fold = 'pays') {
   return {
     ...pipe,
     transcript: () => sandbox.transcriptPath(pipe.sessionId()),
-    async timed(line) {
+    /** The client also ends a turn for what it finds unfinished on resuming, so `shown` is waited for too. */
+    async timed(line, shown) {
       const started = performance.now();
       await pipe.enter(line).then(pipe.idle);
+      if (shown) await pipe.shows(shown);
       return { untilRequestMs: upstream.arrivedAt - started, ms: performance.now() - started };
     },
     remove: () => pipe.close().then(sandbox.remove),
@@ -85,7 +87,7 @@ async function timeFolds(name, source, count) {
   for (;;) {
     const client = await open(source, PLUGIN);
     const { requests } = upstream;
-    times.push((await client.timed('/compact')).ms);
+    times.push((await client.timed('/compact', /Folded/)).ms);
     const [, before, after] = /Folded (\S+) tokens to (\w+)/.exec(await client.screen()) ?? [];
     if (!before || upstream.requests > requests) throw new Error(`no fold: ${await client.screen()}`);
     if (times.length === count) {
@@ -102,6 +104,7 @@ console.log();
 printHeading('`/compact` on', 'Context', 'Median');
 await (await timeFolds(megabytes(session), session, FOLDS)).remove();
 const folded = await timeFolds(megabytes(larger), larger, 1);
+await folded.heard();
 await folded.timed('Go on');
 await folded.close();
 
