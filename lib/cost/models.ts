@@ -25,7 +25,7 @@ const UNKNOWN_BETA = 0.05;
 
 /** What clouds and gateways add after a name, and that leaves the price alone: dates, revisions, modes. */
 const SUFFIXES =
-  /(?:\[1m\]|@[^@[]*|-(?:\d{8}|\d{4}-\d\d-\d\d|v\d+(?::\d+)?|1m|latest)|[-:](?:thinking|beta|nitro|floor))+$/;
+  /(?:\[1m\]|@[^@[]*|-(?:\d{8}|\d{4}-\d\d-\d\d|v\d+(?::\d+)?|1m|latest)|:\d+k|[-:](?:thinking|beta|nitro|floor|online|exacto|extended))+$/;
 const REGIONAL_ID = /(?:^|\/)(?!global\.)[a-z-]+\.anthropic\./i;
 
 /** A model's name in the price list: `anthropic/claude-4.5-sonnet-20250929` is `sonnet-4-5`. */

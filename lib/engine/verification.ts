@@ -76,7 +76,7 @@ const FAILURE = new RegExp(
     /\b(?:FAIL(?:ED|URES?)?|ERRORS?|ELIFECYCLE|AssertionError|Traceback|DATA RACE)\b/,
     /\b[1-9]\d* (?:tests? |examples? |specs? )?(?:fail(?:ed|ing|ures?)|errors?|problems?|issues?|offenses?)\b/,
     /(?:\b[Ff]ail(?:ed|ures)|\bErrors|[#ℹ] fail):? +[1-9]/,
-    /^[ \t]*(?:\[[\w:-]+\] +)?(?:\*\* \(|not ok\b|panic:|fatal\b|\w*(?:[Ee]rror|Exception)\b|Failed\b|E {3}|npm (?:ERR!|error))/,
+    /^[ \t]*(?:\[[\w:-]+\] +)?(?:\*\* \(|not ok\b|panic:|fatal\b|[\w.]*(?:[Ee]rror|Exception)\b|Failed\b|E {3}|npm (?:ERR!|error))/,
     /\berror(?: TS\d+|\[E\d+\])|[:)] (?:fatal )?error\b|^[ \t]+\d+:\d+ +error\b/,
     // A linter's finding, but not a C compiler's warning, which leaves the build passing.
     /\S\.\w{1,4}:\d+:\d+: (?!note: |warning: .{0,200}\[-W)/,
@@ -84,13 +84,16 @@ const FAILURE = new RegExp(
     /^ {2,4}\d+\) \S|^(?:\S+\.py )?[.sx]*[FE][.sxFE]* +\[ *\d+%\]|' (?:\(\d+\) )?panicked at /,
     // The run never started, or never ended.
     /No module named|No such file or directory|Segmentation fault|\bERR_PNPM|\b(?:Killed|Terminated)(?:: \d+)?$|Command timed out/,
+    /\b[Nn]o tests (?:found|ran)|[Cc]annot find module|undefined reference|No space left|Bus error|OOMKilled|[Oo]ut of memory/,
+    // A program's complaint, after its name.
+    /^[\w./-]{1,80}: .{0,200}?(?:not (?:found|met)|[Cc]an(?:not|'t) |[Cc]ould(?:n't| not) |[Uu]nable to |[Tt]imed out)|^curl: \(\d/,
     // Programs that are no checkers: scripts, git, the system and PowerShell.
     /\b(?:FATAL|PANIC|CRITICAL|CONFLICT|ENOENT|EACCES|ECONNREFUSED|EADDRINUSE|FullyQualifiedErrorId)\b/,
     /[a-z] failed(?:[:.,!]| with\b|$)|\b[Ff]ailed to |^(?:Fatal|Aborted|Aborting|Unhandled|Uncaught)\b|! \[(?:remote )?rejected\]/,
     /Permission denied|Access is denied|Connection refused|is not recognized as |^Line \|$|^[A-Z][a-z]+-[A-Z]\w+ ?: /,
     /\*\*\* \[|[✗✘✖✕×❌●] /,
-    /\b(?:[Ee]xit(?:ed)?|EXIT)(?: with)?(?: code| status)?[:= ] ?[1-9]/,
-    /\b(?:[Bb]uild|[Cc]ompilation|[Tt]ests?|[Cc]ommand|task) failed\b|command not found|[Ww]ould reformat|Code style issues/,
+    /\b(?:[Ee]xit(?:ed|ing)?|EXIT|rc)(?: with)?(?: code| status)?[:= ] ?[1-9]/,
+    /\b(?:[Bb]uild|[Cc]ompilation|[Tt]ests?|[Cc]ommand|task) failed\b|command not found|[Ww]ould reformat|^Diff in |Code style issues/,
   ]
     .map((part) => part.source)
     .join('|'),

@@ -37,6 +37,8 @@ test.each([
   ['anthropic/claude-4.5-sonnet-20250929', 'sonnet-4-5'],
   ['openrouter/anthropic/claude-3.7-sonnet:thinking', '3-7-sonnet'],
   ['anthropic--claude-4-opus', 'opus-4'],
+  ['anthropic/claude-sonnet-4.5:online', 'sonnet-4-5'],
+  ['anthropic.claude-sonnet-4-5-20250929-v1:0:200k', 'sonnet-4-5'],
   ['databricks-claude-sonnet-3-7', '3-7-sonnet'],
   ['vertex_ai/claude-opus-4-5@20251101[1m]', 'opus-4-5'],
   ['claude_haiku_4_5-2025-10-01', 'haiku-4-5'],

@@ -56,6 +56,13 @@ test.each([
     'Terminated: 15',
     'Segmentation fault',
   ],
+  ...['sh: 1: jest: not found', 'ld: symbol(s) not found', 'remote: Repository not found.', 'rc=1'],
+  ...[
+    'No tests found, exiting with code 1',
+    'Jest: "global" coverage threshold for lines (90%) not met: 80%',
+  ],
+  ...['java.lang.NullPointerException', 'No space left on device', "curl: (7) Couldn't connect to server"],
+  ...['Diff in /a/src/main.rs:3:', "a.c:(.text+0x5): undefined reference to `x'", 'mv: cannot stat x'],
 ])('%j is a failure', (line) => expect(within(line)).toBe(true));
 
 test.each([
@@ -78,11 +85,12 @@ test.each([
     '9 examples, 0 failures',
     'exit=0',
   ],
+  ...['  ✓ cannot log in twice', '  ✓ says that the page is not found', 'rc=0'],
   ...['a.c:3:1: warning: unused variable [-Wunused]', 'a.c:2:1: note: declared here'],
 ])('%j is not', (line) => expect(within(line)).toBe(false));
 
 // Each would hang if its cost were quadratic.
-test.each(['a', ' ', '\n', '1', '.', 'F', 'a.py', '[a', '\x1b[1', 'a.c:1:1: warning: [-W '])(
+test.each(['a', ' ', '\n', '1', '.', 'F', 'a.py', '[a', 'a: ', '\x1b[1', 'a.c:1:1: warning: [-W '])(
   'reads a megabyte of %j',
   (piece) => {
     expect(showsFailure(piece.repeat(2 ** 20 / piece.length))).toBe(false);
