@@ -3,7 +3,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { asFork, hasMessagesOf, neededAmong, type StoredFork } from '../fork/inventory.ts';
+import { asFork, hasMessagesOf, hasSavedOutputsOf, neededAmong, type StoredFork } from '../fork/inventory.ts';
 import { runningPid } from '../fork/running.ts';
 import { removeSidecars } from '../fork/sidecars.ts';
 import type { ForkSummary } from '../report/forks.ts';
@@ -26,7 +26,10 @@ export interface ForksResult {
 function summaryOf(fork: StoredFork, sessions: readonly Found[]): ForkSummary {
   const { id, path, kind, title, bytes, resumed, source, modifiedAt } = fork;
   const exists =
-    source !== id && sessions.some((file) => idOf(file.path) === source && hasMessagesOf(file, fork));
+    source !== id &&
+    sessions.some(
+      (file) => idOf(file.path) === source && hasMessagesOf(file, fork) && hasSavedOutputsOf(file, fork),
+    );
   const ageMs = Math.max(0, Math.round(Date.now() - modifiedAt));
   const running = runningPid(id) !== undefined;
   return {

@@ -1,10 +1,13 @@
 // The forks among the client's sessions, and which of them nothing would miss.
 
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { objectOf, stringOf, type Json } from '../base/json.ts';
 import { linesOf, withFile, type OpenFile } from '../base/lines.ts';
 import { sift } from '../base/sieve.ts';
 import { idOf, type Found } from '../transcript/locate.ts';
 import { recordsOf } from '../transcript/records.ts';
+import { savedOutputsFolder } from '../transcript/results.ts';
 import { FORK_MARK, sourceNamedBy } from '../transcript/stored.ts';
 
 export interface StoredFork extends Found {
@@ -71,6 +74,13 @@ export function hasMessagesOf(source: Found, fork: StoredFork): boolean {
   if (id === undefined) return false;
   const isSame = (record: Json): boolean => isReply(record) && objectOf(record.message)!.id === id;
   return withFile(source.path, (file) => lastRecord(file, id, isSame) !== undefined);
+}
+
+/** The client deletes a session's folder of saved outputs apart from its transcript. */
+export function hasSavedOutputsOf(source: Found, fork: StoredFork): boolean {
+  const folderOf = ({ path }: Found): string => savedOutputsFolder(dirname(path), idOf(path));
+  const names = existsSync(folderOf(fork)) ? readdirSync(folderOf(fork)) : [];
+  return names.every((name) => existsSync(join(folderOf(source), name)));
 }
 
 function sessionsNamedIn(path: string): Set<string> {

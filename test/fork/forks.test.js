@@ -24,6 +24,7 @@ test('an unused fork is listed, and deleted with its sidecars and nothing else',
   fs.mkdirSync(join(tasks(ID), '..'), { recursive: true });
   fs.writeFileSync(tasks(ID), '{}');
   const fork = prune(ID);
+  box.write('saved', `${ID}/tool-results/a.txt`);
   const ours = [fork.path, tasks(fork.id), box.write('saved', `${fork.id}/tool-results/a.txt`)];
   expect(box.json(['forks']).forks).toMatchObject([
     { id: fork.id, kind: 'prune', source: { id: ID, exists: true }, resumed: false, deleted: false },
@@ -46,6 +47,10 @@ test.each([
   ],
   ['ends in a torn line', ({ fork }) => fs.appendFileSync(fork.path, '{"type":"us')],
   ['has outlived its source', ({ source }) => fs.rmSync(source)],
+  [
+    'has the only copy of a saved output',
+    ({ box, fork }) => box.write('saved', `${fork.id}/tool-results/a.txt`),
+  ],
   ['has a source that lost its end', ({ box }) => box.write(records.slice(0, 3))],
   [
     'is open in a client',
