@@ -3,7 +3,7 @@
 
 import * as v from 'valibot';
 import { RULE_NAMES, TIERS } from '../../rules/index.ts';
-import { badUsage } from '../base/errors.ts';
+import { badUsage, codeOf, Failure, messageOf } from '../base/errors.ts';
 import { ENTRY_KINDS } from '../transcript/entries.ts';
 import { breakeven as breakevenUnchecked, type BreakEvenOptions } from './breakeven.ts';
 import { fold as foldUnchecked, type FoldOptions } from './fold.ts';
@@ -21,7 +21,7 @@ import type { SearchResult } from '../report/recall.ts';
 import type { FoldReport } from '../report/fold.ts';
 import type { PruneReport } from '../report/prune.ts';
 
-export { Failure } from '../base/errors.ts';
+export { Failure };
 export type { FoldOptions, FoldReport };
 export type { ForkOptions, UnfoldReport };
 export type { ForksOptions, ForksResult, Recovered, RecoverOptions, SearchOptions, SearchResult };
@@ -66,6 +66,19 @@ function checkTexts(texts: Record<string, unknown>): void {
     if (!v.is(text, value)) throw badUsage(`the ${name} must be a string that is not empty`);
 }
 
+/** What the system refuses, such as a file that cannot be read, is a `Failure` too. */
+function fail(error: unknown): never {
+  throw codeOf(error) === undefined ? error : new Failure(messageOf(error));
+}
+
+function attempt<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    fail(error);
+  }
+}
+
 export function prune(session: string, options: PruneOptions = {}): PruneReport {
   checkTexts({ session });
   check(options, {
@@ -82,37 +95,37 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
     force: v.boolean(),
     explain: v.boolean(),
   });
-  return pruneUnchecked(session, options);
+  return attempt(() => pruneUnchecked(session, options));
 }
 
 export function fold(session: string, options: FoldOptions = {}): FoldReport {
   checkTexts({ session });
   check(options, { ...FORK, ifPays: v.boolean(), force: v.boolean() });
-  return foldUnchecked(session, options);
+  return attempt(() => foldUnchecked(session, options));
 }
 
 export function unfold(session: string, options: ForkOptions = {}): UnfoldReport {
   checkTexts({ session });
   check(options, FORK);
-  return unfoldUnchecked(session, options);
+  return attempt(() => unfoldUnchecked(session, options));
 }
 
 export function search(session: string, words: string, options: SearchOptions = {}): SearchResult {
   checkTexts({ session, text: words });
   const kinds = v.array(v.picklist(ENTRY_KINDS));
   check(options, { ...LOOK_BACK, kinds, limit: count, skip: count, all: v.boolean() });
-  return searchUnchecked(session, words, options);
+  return attempt(() => searchUnchecked(session, words, options));
 }
 
 export function recover(session: string, pointer: string, options: RecoverOptions = {}): Recovered {
   checkTexts({ session, pointer });
   check(options, LOOK_BACK);
-  return recoverUnchecked(session, pointer, options);
+  return attempt(() => recoverUnchecked(session, pointer, options));
 }
 
 export function forks(options: ForksOptions = {}): ForksResult {
   check(options, { project: text, clean: v.boolean(), dryRun: v.boolean(), onWarning: v.function() });
-  return forksUnchecked(options);
+  return attempt(() => forksUnchecked(options));
 }
 
 export async function replay(
@@ -127,15 +140,16 @@ export async function replay(
     explain: v.boolean(),
     baselines: v.boolean(),
   });
-  return replayUnchecked([paths].flat(), options);
+  return replayUnchecked([paths].flat(), options).catch(fail);
 }
 
 export async function savings(
   paths: string | readonly string[] = [],
   options: SavingsOptions = {},
 ): Promise<SavingsReport> {
+  for (const path of [paths].flat()) checkTexts({ path });
   check(options, HISTORY);
-  return savingsUnchecked([paths].flat(), options);
+  return savingsUnchecked([paths].flat(), options).catch(fail);
 }
 
 export function breakeven(options: BreakEvenOptions): BreakEvenReport {

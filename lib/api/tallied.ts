@@ -1,6 +1,8 @@
 // Transcripts to a tally of their requests, with each file that could not be read named.
 
 import { badUsage, Failure } from '../base/errors.ts';
+import { Cache } from '../cache/cache.ts';
+import { actionsIn } from '../ledger/actions.ts';
 import { replayFiles } from '../replay/run.ts';
 import type { Runner } from '../replay/runner.ts';
 import type { Scope, Tally } from '../replay/tally.ts';
@@ -16,7 +18,14 @@ export async function tallied(
   const { since, until, project } = options;
   if (since !== undefined && until !== undefined && since >= until)
     throw badUsage('--since must be before --until');
-  const found = find();
+  let found;
+  try {
+    found = find();
+  } catch (error) {
+    // The last transcript may have gone, and its entries go with it.
+    Cache.open(options, settings, actionsIn(settings.ledger))?.close();
+    throw error;
+  }
   const { tally, problems } = await replayFiles(found.files, settings, { since, until, project }, options);
   if (problems.length > 0 && problems.length === found.files.length) {
     throw new Failure(

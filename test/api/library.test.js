@@ -32,6 +32,8 @@ test('bad arguments throw a Failure that names them, and write nothing', async (
     [`recover('latest', 7)`, 2, 'the pointer must be a string'],
     [`replay({ ttl: '1h' })`, 2, 'the path must be a string'],
     [`replay([], { workers: 0 })`, 2, 'the option "workers" is wrong'],
+    [`savings('')`, 2, 'the path must be a string'],
+    [`fold('bad.mjs/x')`, 1, 'ENOTDIR'],
     [`breakeven({ S: 1 })`, 2, 'the option "D" is needed'],
   ];
   const source = `import * as winnow from 'winnow-sessions';

@@ -49,6 +49,14 @@ test.each(['replay', 'savings', 'sessions'])(
   },
 );
 
+test('it is emptied once the last transcript has gone', async () => {
+  const home = await demoHome();
+  home.run(['replay']);
+  expect(home.shards()).not.toEqual([]);
+  for (const path of home.paths) fs.rmSync(path);
+  expect([home.run(['replay']).status, home.shards()]).toEqual([1, []]);
+});
+
 test('it holds no word of a result, even after --explain', async () => {
   const home = slowHome();
   fs.cpSync(FIXTURES, dirname(home.project), { recursive: true });
