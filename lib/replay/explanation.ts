@@ -73,7 +73,7 @@ export function storyOf({
 
 export function explain({ sessions, costliest, bill, listings }: Tally): Explanation {
   const projects = new Map<string, Explanation['spendByProject'][number]>();
-  for (const { project, amounts } of sessions) {
+  for (const { folderName: project, amounts } of sessions) {
     const sum = ensure(projects, project, () => ({ project, sessions: 0, requests: 0, usd: 0 }));
     sum.sessions++;
     sum.requests += amounts.requests;

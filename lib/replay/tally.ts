@@ -8,6 +8,7 @@ import { Bill, dayOf, type BillSums } from './bill.ts';
 import { Counter, type Dates } from './counting.ts';
 import { Trace, type TraceLists } from './curve.ts';
 import { habitsOf, type Habits } from './habits.ts';
+import { projectNames } from './project-names.ts';
 import { addAmounts, noAmounts, type Amounts, type Evidence, type WeighedCut } from './rows.ts';
 import { noSaved, type Saved } from './savings/saved.ts';
 import type { Outline, Part, SummedFile } from './summary.ts';
@@ -22,7 +23,9 @@ export interface Scope extends Dates {
 export interface SessionTally {
   id: string;
   title: string;
+  /** The last part of its working directory, and the name of the folder of transcripts that it lies in. */
   project: string;
+  folderName: string;
   amounts: Amounts;
   /** Its largest cut; or, if none was made, the nearest to paying. */
   weighedCut?: WeighedCut;
@@ -99,15 +102,19 @@ function detailed({ details, amounts = noAmounts(), ...session }: Growing): Deta
   return { ...session, amounts, bill, trace };
 }
 
+const partsOf = (files: readonly SummedFile[]): FilePart[] =>
+  files
+    .flatMap((file) => file.summary.parts.map((part, place): FilePart => ({ file, part, place })))
+    .sort((a, b) => rankOf(a) - rankOf(b));
+
 /** It takes the files' totals for its own, so a file can be tallied only once. */
 export function tallyOf(all: readonly SummedFile[], scope: Scope): Tally {
   const files = all.filter(
     ({ summary: { session, cwd } }) =>
       scope.project === undefined || inProject(scope.project, dirname(session), cwd),
   );
-  const parts = files
-    .flatMap((file) => file.summary.parts.map((part, place): FilePart => ({ file, part, place })))
-    .sort((a, b) => rankOf(a) - rankOf(b));
+  const parts = partsOf(files);
+  const names = projectNames(parts.map(({ file }) => file.summary));
   const counter = new Counter(
     scope,
     parts.map(({ part }) => part),
@@ -126,10 +133,11 @@ export function tallyOf(all: readonly SummedFile[], scope: Scope): Tally {
       id: basename(summary.session),
       title,
       project,
+      folderName: names.get(folder)!,
       details: [],
     }));
     if (!summary.subagent) Object.assign(session, { title, project });
-    listings.note(folder, project, summary, each.part.offeredAt, () => outlineOf(each).offer!);
+    listings.note(folder, session.folderName, summary, each.part.offeredAt, () => outlineOf(each).offer!);
 
     const counted = countedIn(each, counter);
     if (!counted) continue;
@@ -158,7 +166,10 @@ export function tallyOf(all: readonly SummedFile[], scope: Scope): Tally {
     bill,
     evidence,
     warnings: files.flatMap(({ summary }) => summary.warnings),
-    habits: habitsOf(parts.map((each) => ({ ...each.part.habits, samples: () => outlineOf(each).samples }))),
+    // Whatever the scope, since advice has to suit the models that the user runs now.
+    habits: habitsOf(
+      partsOf(all).map((each) => ({ ...each.part.habits, samples: () => outlineOf(each).samples })),
+    ),
     listings,
     savedByDay,
     joinedLines: new Set(all.flatMap(({ summary }) => summary.joinedLines ?? [])),

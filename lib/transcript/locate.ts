@@ -4,6 +4,7 @@ import { existsSync, readdirSync, realpathSync, statSync, type Stats } from 'nod
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Failure, messageOf } from '../base/errors.ts';
 import { linesOf, withFile } from '../base/lines.ts';
+import { ensure } from '../base/lists.ts';
 import { currentProjectFolder, dashed, hidesPath, isSafeId, projectsFolder } from '../base/paths.ts';
 import { byLastMessage } from './recency.ts';
 import { recordsOf } from './records.ts';
@@ -53,15 +54,31 @@ export function findTranscripts(paths: readonly string[]): { files: Found[]; pro
       problems.push(messageOf(error));
     }
   };
-  for (const path of paths) {
-    visit(resolve(path), true);
-    const subagents = subagentsFolder(resolve(path));
-    if (existsSync(subagents)) visit(subagents, false);
+  const agentsByFolder = new Map<string, Map<string | undefined, string[]>>();
+  for (const path of paths.map((each) => resolve(each))) {
+    visit(path, true);
+    if (existsSync(subagentsFolder(path))) visit(subagentsFolder(path), false);
+    if (!isSessionName(basename(path))) continue;
+    const beside = ensure(agentsByFolder, dirname(path), () => agentsBySession(dirname(path)));
+    for (const agent of beside.get(idOf(path)) ?? []) visit(agent, false);
   }
   return { files, problems };
 }
 
 const subagentsFolder = (path: string): string => join(dirname(path), idOf(path), 'subagents');
+
+/** Some 2.0 clients wrote subagents beside the sessions. Only their records tell whose they are. */
+function agentsBySession(folder: string): Map<string | undefined, string[]> {
+  const agents = new Map<string | undefined, string[]>();
+  for (const name of namesIn(folder).filter(isSubagentName).sort()) {
+    try {
+      ensure(agents, firstValueOf('sessionId', join(folder, name)), () => []).push(join(folder, name));
+    } catch {
+      // Nothing says that it belongs to a session that was asked for.
+    }
+  }
+  return agents;
+}
 
 function namesIn(folder: string): string[] {
   try {
@@ -98,15 +115,17 @@ export function sessionsIn(folders: readonly string[], prefix = ''): Found[] {
   return sessions.sort(newestFirst);
 }
 
-/** The working directory that a session began in. */
-export function startedIn(path: string): string | undefined {
+function firstValueOf(key: 'cwd' | 'sessionId', path: string): string | undefined {
   return withFile(path, (file) => {
     for (const line of linesOf(file))
       for (const { record } of recordsOf(path, line) ?? [])
-        if (typeof record.cwd === 'string') return record.cwd;
+        if (typeof record[key] === 'string') return record[key];
     return undefined;
   });
 }
+
+/** The working directory that a session began in. */
+export const startedIn = (path: string): string | undefined => firstValueOf('cwd', path);
 
 /** Failing the expected folder, one that another version of the client, or the user, named in another way. */
 function latestSession(expectedFolder: string): Found | undefined {
@@ -158,8 +177,11 @@ export function sessionIdOf({ path, sessionId }: { path: string; sessionId: stri
  * Whether `--project` names this project: `.` for the current folder's, or a part of its path. A folder's name
  * has lost all but its ASCII letters and digits, so without `cwd` this can only rule a project out.
  */
-export function inProject(wanted: string, folder: string, cwd: string | undefined): boolean {
+export function inProject(given: string, folder: string, cwd: string | undefined): boolean {
   const name = basename(folder);
+  // A shell's completion ends a folder with a slash.
+  const trimmed = given.replace(/(?<=.)[\\/]$/, '');
+  const wanted = trimmed !== '.' && /^\.\.?(?:[\\/]|$)/.test(trimmed) ? resolve(trimmed) : trimmed;
   if (wanted === '.') {
     if (dashed(name) === dashed(basename(currentProjectFolder()))) return true;
     return cwd === undefined ? hidesPath(name) : cwd === process.cwd();

@@ -112,3 +112,49 @@ test("the client's journals, title-only files and empty files get no warning, bu
   home.write('not JSON\n', 'damaged.jsonl');
   expect(home.json(['replay']).unreadable).toEqual([expect.stringContaining('damaged.jsonl')]);
 });
+
+describe('projects', () => {
+  function twoNamesakes() {
+    const home = scratch();
+    const cwds = [join(home.root, 'acme/api'), '/home/me/hobby/api'];
+    for (const [place, cwd] of cwds.entries()) {
+      const records = [chat(10, cwd)[0], assistant(`a${place}`, 'u', { fields: on(10) })];
+      save(join(home.config, 'projects', slugOf(cwd)), idOf(place), records);
+    }
+    return { home, cwds };
+  }
+
+  test('two of one name are told apart by their paths', () => {
+    const { home, cwds } = twoNamesakes();
+    const names = home.json(['replay']).spendByProject.map(({ project }) => project);
+    expect(names.sort()).toEqual(cwds.sort());
+  });
+
+  test.each(['acme/api/', './acme/api', './acme/../acme/api/'])('--project %s finds one', (project) => {
+    const { home } = twoNamesakes();
+    expect(home.json(['replay', '--project', project]).bySession).toMatchObject([
+      { id: idOf(0), project: 'api' },
+    ]);
+  });
+
+  test('the model that the user runs now is the latest in any, whatever --project says', () => {
+    const { home } = twoNamesakes();
+    const later = [chat(20, '/new')[0], assistant('b', 'u', { model: 'claude-sonnet-5-6', fields: on(20) })];
+    save(join(home.config, 'projects/-new'), idOf(3), later);
+    expect(home.json(['replay', '--project', 'hobby']).currentModel).toBe('claude-sonnet-5-6');
+  });
+});
+
+test('a session named by itself brings the subagents that lie beside it, and only its own', () => {
+  const home = scratch();
+  const path = save(home.project, idOf(1), chat(10));
+  for (const digit of [1, 2]) {
+    const fields = { ...on(10), isSidechain: true, agentId: `x${digit}`, sessionId: idOf(digit) };
+    save(home.project, `agent-x${digit}`, [
+      user('s', null, 'Look', fields),
+      assistant(`t${digit}`, 's', { fields }),
+    ]);
+  }
+  expect(home.json(['replay', path]).requests).toBe(2);
+  expect(home.json(['inspect', path]).subagentRequests).toBe(1);
+});
