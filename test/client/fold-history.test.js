@@ -1,8 +1,8 @@
 // Folds in the real client, where the user has gone back in the conversation or copied it.
 import { join } from 'node:path';
+import { promptsIn, rewind } from './history-support.js';
 import { call, read, say, think } from './model.js';
 import { count, eachWithProject, textSent } from './plugin-support.js';
-import { until } from './terminal.js';
 
 const FILES = {
   'docs/CLAUDE.md': 'The docs rule is to use whole sentences.',
@@ -14,7 +14,6 @@ const FILES = {
 let project;
 eachWithProject((each) => (project = each), FILES);
 
-const promptsIn = (request) => [...new Set(textSent(request).match(/(?<=WORD-)\w/g))].sort().join('');
 const forkBy = async (command, id) => (await project.winnow([command, id, '--print-id'])).stdout.trim();
 
 async function begin(mode, options) {
@@ -32,28 +31,6 @@ async function close(session) {
   const id = session.id();
   await session.close();
   return id;
-}
-
-/** Moves through a menu until its mark stands on the entry, and takes that. */
-async function choose(session, key, entry) {
-  const marked = async () => (await session.screen()).match(/(?<=^ +❯ ).*/gm)?.at(-1);
-  for (let mark = await until(marked, session.screen); !mark.includes(entry); mark = await marked()) {
-    await session.press(key);
-    await until(async () => ![mark, undefined].includes(await marked()), session.screen);
-  }
-  await session.press('Enter');
-}
-
-async function rewind(session, prompt, choice = 'Restore conversation') {
-  await session.enter('/rewind');
-  await choose(session, 'Up', prompt);
-  await session.shows('Never mind');
-  await choose(session, 'Down', choice);
-  // The client offers the prompt again, unless that stays in the conversation.
-  const isOffered = !choice.includes('up to');
-  await session.shows(isOffered ? new RegExp(`─\\n❯\\s${prompt}`) : /Conversation summarized|Summarized/);
-  if (isOffered) await session.press('C-u');
-  await session.shows(/─\n❯(?!\sWORD)[^\n]*\n─+\n[^─]*$/);
 }
 
 test('a prompt that is rewound out of the tail of a fold in place stays gone', async () => {

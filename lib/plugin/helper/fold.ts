@@ -4,8 +4,9 @@ import { Failure } from '../../base/errors.ts';
 import { withFile, type OpenFile } from '../../base/lines.ts';
 import { sumOf } from '../../base/lists.ts';
 import { FoldSizes } from '../../context/folding.ts';
-import { bytesOf, type Block } from '../../engine/conversation.ts';
+import { bytesOf, type Block, type Turn } from '../../engine/conversation.ts';
 import { wholeTimeline } from '../../engine/timeline.ts';
+import { FOLD_BUDGETS } from '../../fold/budgets.ts';
 import { firstTurnInContext, foldAt } from '../../fold/fold.ts';
 import { idOf } from '../../transcript/locate.ts';
 import { readOpenTranscript } from '../../transcript/read.ts';
@@ -15,6 +16,18 @@ import { onceWritten } from './on-disk.ts';
 import { Records } from './records.ts';
 import { measureNow, nextTokensOf } from './thread.ts';
 
+const blocksIn = (turns: readonly Turn[]): Block[] =>
+  turns.flatMap(({ input, reply }) => [...input, ...reply]);
+
+/** How many turns the tail may reach back, so that it stops short of every inherited row. */
+function tailTurnsOf(turns: readonly Turn[], records: Records): number {
+  const newestFirst = turns.slice(-FOLD_BUDGETS.tailTurns - 1).reverse();
+  const inherited = newestFirst.findIndex((turn) =>
+    blocksIn([turn]).some((block) => records.isInherited(records.holderOf(block))),
+  );
+  return inherited < 0 ? FOLD_BUDGETS.tailTurns : inherited - 1;
+}
+
 function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQuestion): Fold | null {
   const { current, conversations, loadedTools } = readOpenTranscript(file, undefined, { quotes: true });
   const window = current ?? conversations.at(-1)!;
@@ -23,22 +36,26 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
   const turn = timeline.turns.length - 1;
   const { bytesPerToken } = measured.terms[turn]!.recordedModel;
   const point = { turn, firstTurn: firstTurnInContext(timeline), session: idOf(sessionPath), bytesPerToken };
-  const fold = foldAt(timeline, point, { keepsOpenInput: requestFollows });
-  if (!fold) return null;
-
-  const blocks = window.turns.flatMap(({ input, reply }) => [...input, ...reply]);
+  const blocks = blocksIn(window.turns);
   const records = new Records(
     file,
     blocks.reduce((line, { origin }) => Math.min(line, origin), Infinity),
     rows,
   );
+  const tailTurns = tailTurnsOf(timeline.turns, records);
+  const fold = foldAt(timeline, point, { keepsOpenInput: requestFollows, tailTurns });
+  if (!fold) return null;
+
   const [first] = fold.tail.blocks;
-  const newest = rows.indexOf(records.rowOf(blocks.at(-1)!)!);
-  const tailFrom = first ? rows.indexOf(records.rowOf(first)!) : newest + 1;
+  const newest = rows.indexOf(records.holderOf(blocks.at(-1)!)!);
+  const lastInherited = rows.findLastIndex((row) => records.isInherited(row));
+  const tailFrom = first ? rows.indexOf(records.holderOf(first)!) : Math.max(newest, lastInherited) + 1;
   if (newest < 0 || tailFrom <= 0)
     throw new Failure('the transcript ends in another conversation than this one');
   if (!rows.slice(0, tailFrom).every((row) => records.has(row)))
     throw new Failure('the transcript lacks some of the conversation, which could not be recovered');
+  if (tailFrom <= lastInherited)
+    throw new Failure('the turn in hand began before /branch, and the client would not record it soundly');
 
   const tailRows = new Set(rows.slice(tailFrom));
   const old = blocks.filter((block) => !tailRows.has(records.rowOf(block)!));

@@ -19,8 +19,8 @@ const toolsLoadedIn = ({ message }: Json): string[] =>
     .flatMap(({ type, tool_name: name }) => (type === 'tool_reference' ? (stringOf(name) ?? []) : []));
 
 function outlineOf(record: Json): Json {
-  const { type, parentUuid, isMeta } = record;
-  return { type, parentUuid, isMeta, isLog: holdsLog(record), tools: toolsLoadedIn(record) };
+  const { type, parentUuid, isMeta, forkedFrom } = record;
+  return { type, parentUuid, isMeta, forkedFrom, isLog: holdsLog(record), tools: toolsLoadedIn(record) };
 }
 
 export class Records {
@@ -46,6 +46,14 @@ export class Records {
     return this.byUuid.has(uuid);
   }
 
+  /**
+   * Whether /branch brought the row from another session. Until the client restarts, it writes a copy of such a row
+   * with its old parent, which leads a resume past the fold. The transcript does not show whether it has restarted.
+   */
+  isInherited(row: string | undefined): boolean {
+    return this.byUuid.get(row ?? '')?.forkedFrom !== undefined;
+  }
+
   of(block: Block): Json {
     return this.byUuid.get(rowIdOf(block)) ?? {};
   }
@@ -58,11 +66,17 @@ export class Records {
     return stringsOf(this.of(block).tools);
   }
 
+  /** The row that would keep the block in the context. Undefined if there is none that may be handed back. */
+  rowOf(block: Block): string | undefined {
+    const row = this.holderOf(block);
+    return this.isInherited(row) ? undefined : row;
+  }
+
   /**
    * A row is a message with all that the client added after it: attachments, and meta records such as a skill's
    * text. What comes before the first message goes with that one. Undefined for a message that the client lacks.
    */
-  rowOf(block: Block): string | undefined {
+  holderOf(block: Block): string | undefined {
     let uuid: string | undefined = rowIdOf(block);
     // Counted, since parents can form a cycle.
     for (let steps = this.byUuid.size; uuid !== undefined && steps > 0; steps--) {

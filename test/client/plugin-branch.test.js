@@ -1,0 +1,73 @@
+// Folds in place in a session that /branch made.
+import { promptsIn } from './history-support.js';
+import { FURNISHINGS, supplied } from './plugin-furnishings.js';
+import { eachWithProject, isFolded, SMALL_WINDOW, textSent } from './plugin-support.js';
+import { until } from './terminal.js';
+
+let project;
+eachWithProject((made) => (project = made), FURNISHINGS);
+
+const json = async (...args) => JSON.parse((await project.winnow([...args, '--json'])).stdout);
+
+async function branched(options) {
+  const session = await project.start('terminal', options);
+  await session.ask('WORD-A', ...project.reading(8));
+  await session.ask('WORD-B', ...project.reading(1));
+  await session.ask('WORD-C', ...project.reading(2));
+  const source = session.id();
+  await session.enter('/branch');
+  await until(() => ![source, undefined].includes(session.id()), session.screen);
+  await until(() => project.transcript(session.id()).includes('<local-command-std'), session.screen);
+  return session;
+}
+
+function expectFolded(request, prompts) {
+  expect(isFolded(request)).toBe(true);
+  expect(promptsIn(request)).toBe(prompts);
+  expect(textSent(request)).not.toContain('page0 line1 ');
+  expect(supplied(request)).not.toContain(0);
+  expect(project.summaries()).toBe(0);
+}
+
+test.each([
+  ['/compact at once', (session) => session.command('/compact')],
+  [
+    '/compact after a short turn',
+    async (session) => {
+      await session.ask('Go on.', ...project.reading(1));
+      await session.command('/compact');
+    },
+  ],
+  ['a full context', (session) => session.ask('Go on.', ...project.reading(6))],
+])(
+  'a fold by %s holds on a resume, and can be undone',
+  async (_, fold) => {
+    project.chooseFold('off');
+    const session = await branched({ env: SMALL_WINDOW });
+    await fold(session);
+    expectFolded(project.requests().find(isFolded) ?? (await session.ask('Go on.')), 'ABC');
+    expectFolded(await session.ask('WORD-D'), 'ABCD');
+    const id = session.id();
+    await session.close();
+
+    expectFolded(await (await project.start('terminal', { resume: id })).ask('Go on.'), 'ABCD');
+    const { fork } = await json('unfold', id, '--allow-running');
+    const unfolded = await (await project.start('terminal', { resume: fork.id })).ask('Go on.');
+    expect([isFolded(unfolded), promptsIn(unfolded)]).toEqual([false, 'ABCD']);
+    expect(textSent(unfolded)).toContain('page0 line1 ');
+  },
+  120_000,
+);
+
+test("a second fold keeps all of the user's prompts, and savings counts both", async () => {
+  project.chooseFold('off');
+  const session = await branched();
+  await session.ask('WORD-D', ...project.reading(6));
+  await session.command('/compact');
+  await session.ask('WORD-E', ...project.reading(8));
+  await session.command('/compact');
+  expectFolded(await session.ask('Go on.'), 'ABCDE');
+  expect((await json('savings')).byRoute).toContainEqual(
+    expect.objectContaining({ route: 'plugin', count: 2 }),
+  );
+}, 120_000);
