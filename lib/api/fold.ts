@@ -11,9 +11,9 @@ import type { FoldReport, Outlay } from '../report/fold.ts';
 import type { Refused } from '../report/prune.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
 import { readOpenTranscript } from '../transcript/read.ts';
-import { runningRefusal, untilExpiry, usdOf, withSession, written, type ForkOptions } from './forking.ts';
+import { runningRefusal, untilExpiry, usdOf, withSession, written, type BranchOptions } from './forking.ts';
 
-export interface FoldOptions extends ForkOptions {
+export interface FoldOptions extends BranchOptions {
   /** Leaves it to the `fold` policy whether to fold. */
   ifPays?: boolean;
   /** Overrules `ifPays`. */
@@ -100,7 +100,7 @@ export function fold(session: string, options: FoldOptions = {}): FoldReport {
   return withSession(
     session,
     options,
-    (file) => readOpenTranscript(file, undefined, { quotes: true }),
+    (file) => readOpenTranscript(file, undefined, { quotes: true, leaf: options.leaf }),
     (source, file) => {
       const { transcript, measured, filtered } = source;
       const report = foldSession(source, options, (folded) =>

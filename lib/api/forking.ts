@@ -26,6 +26,11 @@ export interface ForkOptions extends CommonOptions {
   out?: string;
 }
 
+export interface BranchOptions extends ForkOptions {
+  /** The uuids of messages, oldest first. The conversation ends at the last of them that the transcript holds. */
+  leaf?: readonly string[];
+}
+
 export const surroundingsOf = (options: CommonOptions): Surroundings => ({
   models: modelsFrom(options),
   ledger: actionsIn(ledgerPath(options)),

@@ -14,7 +14,7 @@ import { replay as replayUnchecked, type ReplayOptions, type ReplayReport } from
 import { savings as savingsUnchecked, type SavingsOptions, type SavingsReport } from './savings.ts';
 import { search as searchUnchecked, type SearchOptions } from './search.ts';
 import { unfold as unfoldUnchecked } from './unfold.ts';
-import type { ForkOptions } from './forking.ts';
+import type { BranchOptions, ForkOptions } from './forking.ts';
 import type { UnfoldReport } from '../report/unfold.ts';
 import type { BreakEvenReport } from '../report/arithmetic.ts';
 import type { SearchResult } from '../report/recall.ts';
@@ -23,7 +23,7 @@ import type { PruneReport } from '../report/prune.ts';
 
 export { Failure };
 export type { FoldOptions, FoldReport };
-export type { ForkOptions, UnfoldReport };
+export type { BranchOptions, ForkOptions, UnfoldReport };
 export type { ForksOptions, ForksResult, Recovered, RecoverOptions, SearchOptions, SearchResult };
 export type { BreakEvenOptions, BreakEvenReport, PruneOptions, PruneReport, ReplayOptions, ReplayReport };
 export type { SavingsOptions, SavingsReport };
@@ -48,6 +48,7 @@ const HISTORY = {
   onProgress: v.function(),
 };
 const FORK = { ...COMMON, dryRun: v.boolean(), allowRunning: v.boolean(), out: text };
+const BRANCH = { ...FORK, leaf: v.array(text) };
 
 /** A misspelt option is an error: `dryrun` must not write a fork. */
 function check(options: unknown, optional: v.ObjectEntries, required: v.ObjectEntries = {}): void {
@@ -100,13 +101,13 @@ export function prune(session: string, options: PruneOptions = {}): PruneReport 
 
 export function fold(session: string, options: FoldOptions = {}): FoldReport {
   checkTexts({ session });
-  check(options, { ...FORK, ifPays: v.boolean(), force: v.boolean() });
+  check(options, { ...BRANCH, ifPays: v.boolean(), force: v.boolean() });
   return attempt(() => foldUnchecked(session, options));
 }
 
-export function unfold(session: string, options: ForkOptions = {}): UnfoldReport {
+export function unfold(session: string, options: BranchOptions = {}): UnfoldReport {
   checkTexts({ session });
-  check(options, FORK);
+  check(options, BRANCH);
   return attempt(() => unfoldUnchecked(session, options));
 }
 

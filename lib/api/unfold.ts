@@ -8,8 +8,8 @@ import { writeFork } from '../fork/write.ts';
 import { copiedLogIn, lossOf, originOf } from '../recall/origins.ts';
 import type { UnfoldReport } from '../report/unfold.ts';
 import { idOf, sessionIdOf } from '../transcript/locate.ts';
-import { readOpenTranscript, readTranscript } from '../transcript/read.ts';
-import { runningRefusal, surroundingsOf, withSession, written, type ForkOptions } from './forking.ts';
+import { readOpenTranscript, readTranscript, type Transcript } from '../transcript/read.ts';
+import { runningRefusal, surroundingsOf, withSession, written, type BranchOptions } from './forking.ts';
 
 /** To silence the log of a copied session would bring nothing back. */
 function assertHasOriginals(file: OpenFile, id: string, compaction: Compaction | undefined): void {
@@ -30,8 +30,9 @@ function assertHasOriginals(file: OpenFile, id: string, compaction: Compaction |
 }
 
 /** `session` is a path, an id, a prefix of one, or `latest`. The session itself is only read. */
-export function unfold(session: string, options: ForkOptions = {}): UnfoldReport {
-  return withSession(session, options, readOpenTranscript, (source, file) => {
+export function unfold(session: string, options: BranchOptions = {}): UnfoldReport {
+  const read = (file: OpenFile): Transcript => readOpenTranscript(file, undefined, { leaf: options.leaf });
+  return withSession(session, options, read, (source, file) => {
     const { transcript, contextTokens: before } = source;
     const unchanged: UnfoldReport = {
       status: 'nothing',

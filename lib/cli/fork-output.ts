@@ -3,8 +3,9 @@
 import { badUsage, EXIT } from '../base/errors.ts';
 import { plain, quoted } from '../report/format.ts';
 import type { Refused, Written } from '../report/prune.ts';
-import { file, flag, json, ledger, prices, type Arguments } from './options.ts';
+import { file, flag, json, ledger, listed, prices, type Arguments } from './options.ts';
 import { print, report, warn } from './output.ts';
+import { text } from './values.ts';
 
 export const FORK_OPTIONS = {
   allowRunning: flag('Fork a session that is open in a client'),
@@ -14,6 +15,11 @@ export const FORK_OPTIONS = {
   ledger,
   prices,
   json,
+};
+
+export const BRANCH_OPTIONS = {
+  leaf: listed('End the conversation at the message with this uuid', text),
+  ...FORK_OPTIONS,
 };
 
 type Options = Arguments<typeof FORK_OPTIONS>;

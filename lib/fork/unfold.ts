@@ -16,7 +16,7 @@ import { placeholderFor } from './edit-record.ts';
 import { tracesOfFold, withThinkingBack, withUsageBack, type FoldTraces } from './fold-traces.ts';
 import { repeatedNotices } from './repeated-notices.ts';
 import type { Resumable } from './session.ts';
-import type { ForkPlan } from './write.ts';
+import type { Contents, ForkPlan } from './write.ts';
 
 /** A bill that is this much over the context before a fold is from before a prune. */
 const PRUNED_RATIO = 1.05;
@@ -152,9 +152,14 @@ export function unfolding(session: Resumable, file: OpenFile, ledger: FilterActi
   const afterTokens = Math.round(beforeTokens + tokensSince(session, isNew) - goneTokens);
   raiseUsage(changes, measured, afterTokens, new Set([...dropped, ...repeated]));
 
-  const contents = { changes: withEarlierCopies(changes, transcript), appended: [] };
+  const { leaf: leafUuid, isMoved } = transcript.end;
+  const all = withEarlierCopies(changes, transcript);
+  const contents = (sessionId: string): Contents => ({
+    changes: all,
+    appended: isMoved ? [{ type: 'last-prompt', leafUuid, explicit: true, sessionId }] : [],
+  });
   return {
-    plan: { kind: 'unfold', label: 'unfold', identity: dropsOlderThinking, contents: () => contents },
+    plan: { kind: 'unfold', label: 'unfold', identity: dropsOlderThinking, contents },
     afterTokens,
     requestsSince: sumOf(turns, ({ request }) => Number(request !== undefined)),
     thinking: { blocks: dropped.length, tokens: Math.round(droppedTokens) },

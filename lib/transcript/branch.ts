@@ -108,19 +108,39 @@ export function resultNodes(thread: Thread): Map<Block, Node[]> {
   return byCall;
 }
 
+/** Whether it is no message, but something that the client added after one. */
+function isAddition({ role, blocks, boundary }: Node): boolean {
+  if (role === 'input') return blocks.every(({ kind }) => kind !== 'output');
+  return role === 'aside' || (role === 'silent' && !boundary);
+}
+
 /** What the client sent with a result, such as a skill's text or a prompt typed in mid-turn, hangs under it. */
 function sentWith({ nodes }: Thread, result: Node): Node[] {
   const run: Node[] = [];
   const uuids = new Set<string | undefined>([result.uuid]);
   for (let order = result.order + 1; order < nodes.length; order++) {
     const node = nodes[order]!;
-    const isExtra = node.role === 'input' && node.blocks.every(({ kind }) => kind !== 'output');
-    const isUnsent = node.role === 'aside' || (node.role === 'silent' && !node.boundary);
-    if (!(isExtra || isUnsent) || !uuids.has(node.parent)) break;
+    if (!isAddition(node) || !uuids.has(node.parent)) break;
     run.push(node);
     uuids.add(node.uuid);
   }
   return run;
+}
+
+/**
+ * Ends the branch at the newest of a running client's messages that the file holds. The file's own leaf can lie
+ * elsewhere: a rewind leaves no record until the next is written, and a second client may have added to the file.
+ * False if the thread holds none of them.
+ */
+export function followClient(thread: Thread, messages: readonly string[]): boolean {
+  const newest = thread.byUuid.get(messages.findLast((uuid) => thread.byUuid.has(uuid)) ?? '');
+  if (!newest) return false;
+  let node = leafOf(thread);
+  for (let steps = thread.nodes.length; node && node !== newest && isAddition(node) && steps > 0; steps--)
+    node = thread.parentNode(node);
+  if (node !== newest)
+    thread.moveLeaf(sentWith(thread, newest).findLast(({ blocks }) => blocks.length > 0) ?? newest);
+  return true;
 }
 
 let walks = 0;

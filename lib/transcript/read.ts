@@ -8,7 +8,7 @@ import { collectSooner, compileLess } from '../base/runtime.ts';
 import type { Conversation, Request } from '../engine/conversation.ts';
 import { Digester } from '../engine/digest.ts';
 import type { Words } from '../engine/words.ts';
-import { leafOf } from './branch.ts';
+import { followClient, leafOf } from './branch.ts';
 import { noteUses } from './listings.ts';
 import { Quoter } from './quoter.ts';
 import { recordsOf } from './records.ts';
@@ -43,8 +43,11 @@ export interface Transcript {
   /** By line number, for the fork writer. */
   lineKinds: LineKind[];
   earlierCopies: Map<number, number[]>;
-  /** The record that a resume goes on from, and the time of the one written last. */
-  end: { leaf: string | undefined; at: number };
+  /**
+   * The record that a resume goes on from, and the time of the one written last. `isMoved` if that leaf is a running
+   * client's, which the file does not show.
+   */
+  end: { leaf: string | undefined; at: number; isMoved: boolean };
   /** Kept with quotes: the deferred tools that the model loaded. */
   loadedTools: string[];
   /** The skills, agents and MCP servers that it used on any branch, by their `listedKey`. */
@@ -81,6 +84,8 @@ function promptTitle(record: Json): string | undefined {
 interface Keep {
   /** The text that a fold's log can quote. */
   quotes?: boolean;
+  /** The uuids of a running client's messages, oldest first. The branch that is kept ends at the newest. */
+  leaf?: readonly string[];
 }
 
 class Collector {
@@ -182,6 +187,13 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
   if (found.countsAsText)
     warnings.push(`${path}:${found.countsAsText}: token counts are text, not numbers, so they count as 0`);
 
+  const { leaf = [] } = keep;
+  if (
+    leaf.length > 0 &&
+    ![found.main, ...found.subagents.values()].some((thread) => followClient(thread, leaf))
+  )
+    throw new Failure("the transcript holds none of the conversation's messages");
+  const { movedLeaf, lastWritten } = found.main;
   const main = conversationsOf(found.main, false);
   const { custom, generated, prompt } = found.titles;
   return {
@@ -199,7 +211,11 @@ export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {
     requests: found.requests.finish(),
     lineKinds,
     earlierCopies: found.main.earlierCopies,
-    end: { leaf: leafOf(found.main)?.uuid, at: found.main.lastWritten?.at ?? NaN },
+    end: {
+      leaf: movedLeaf ?? leafOf(found.main)?.uuid,
+      at: lastWritten?.at ?? NaN,
+      isMoved: movedLeaf !== undefined,
+    },
     loadedTools: [...(found.quoter?.loadedTools ?? [])],
     used: [...found.used],
     fingerprint: `${found.sessionId} ${found.records} ${found.main.nodes.at(-1)?.uuid}`,

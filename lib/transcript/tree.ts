@@ -118,6 +118,8 @@ export class Thread {
   lastWritten: Node | undefined;
   /** The leaf that the client last named. After a rewind that nothing followed it is `final`, and may be none. */
   leaf: { uuid: string | undefined; final: boolean } = { uuid: undefined, final: false };
+  /** The record that a running client goes on from, where that is not the file's leaf. */
+  movedLeaf: string | undefined;
   private readonly responses = new Map<string, Response>();
   private readonly circumstances = new Circumstances();
   private readonly newResponses = new NewResponses();
@@ -185,6 +187,24 @@ export class Thread {
     const uuid = stringOf(leafUuid);
     const rewound = explicit === true && leafUuid !== undefined;
     if (rewound || (uuid !== undefined && uuid !== this.leaf.uuid)) this.leaf = { uuid, final: rewound };
+  }
+
+  /** Call it last. It stands in for the client's next record, so that the branch is read as it will be then. */
+  moveLeaf({ uuid }: Node): void {
+    this.movedLeaf = this.parentOf({ parentUuid: uuid }, undefined);
+    const next: Node = {
+      ...this.nodes.at(-1)!,
+      uuid: `after ${uuid}`,
+      parent: this.movedLeaf,
+      order: this.nodes.length,
+      role: 'silent',
+      blocks: NO_BLOCKS,
+      response: undefined,
+      boundary: undefined,
+    };
+    this.nodes.push(next);
+    this.byUuid.set(next.uuid, next);
+    this.leaf = { uuid: next.uuid, final: true };
   }
 
   parentNode(node: Node): Node | undefined {

@@ -1,13 +1,13 @@
 import { fold as foldSession } from '../../api/fold.ts';
 import { renderFold } from '../../report/fold.ts';
-import { checkForkOptions, FORK_OPTIONS, printForkOutcome } from '../fork-output.ts';
+import { BRANCH_OPTIONS, checkForkOptions, printForkOutcome } from '../fork-output.ts';
 import { defineCommand, flag, SESSION, type Arguments } from '../options.ts';
 import { warn } from '../output.ts';
 
 const options = {
   ifPays: flag('Fold only if that is likely to save money'),
   force: flag('Fold even where --if-pays would not'),
-  ...FORK_OPTIONS,
+  ...BRANCH_OPTIONS,
 };
 
 function runFold(given: Arguments<typeof options>, [session]: string[]): number {

@@ -1,6 +1,6 @@
 import { unfold as unfoldSession } from '../../api/unfold.ts';
 import { renderUnfold } from '../../report/unfold.ts';
-import { checkForkOptions, FORK_OPTIONS, printForkOutcome } from '../fork-output.ts';
+import { BRANCH_OPTIONS, checkForkOptions, printForkOutcome } from '../fork-output.ts';
 import { defineCommand, SESSION } from '../options.ts';
 import { warn } from '../output.ts';
 
@@ -8,7 +8,7 @@ export const unfold = defineCommand({
   usage: 'unfold <session>',
   summary: 'Write a fork with the last fold undone',
   positionals: SESSION,
-  options: FORK_OPTIONS,
+  options: BRANCH_OPTIONS,
   examples: ['unfold latest', 'unfold 1c38adc0 --dry-run'],
   run(options, [session]) {
     checkForkOptions(options);

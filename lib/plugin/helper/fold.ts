@@ -13,7 +13,7 @@ import { readOpenTranscript } from '../../transcript/read.ts';
 import type { Fold, FoldQuestion } from '../protocol.ts';
 import { headOf } from './head.ts';
 import { onceWritten } from './on-disk.ts';
-import { Records } from './records.ts';
+import { Records, rowIdOf } from './records.ts';
 import { measureNow, nextTokensOf } from './thread.ts';
 
 const blocksIn = (turns: readonly Turn[]): Block[] =>
@@ -29,7 +29,10 @@ function tailTurnsOf(turns: readonly Turn[], records: Records): number {
 }
 
 function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQuestion): Fold | null {
-  const { current, conversations, loadedTools } = readOpenTranscript(file, undefined, { quotes: true });
+  const { current, conversations, loadedTools } = readOpenTranscript(file, undefined, {
+    quotes: true,
+    leaf: rows,
+  });
   const window = current ?? conversations.at(-1)!;
   const timeline = wholeTimeline(window);
   const measured = measureNow(timeline);
@@ -56,6 +59,10 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
     throw new Failure('the transcript lacks some of the conversation, which could not be recovered');
   if (tailFrom <= lastInherited)
     throw new Failure('the turn in hand began before /branch, and the client would not record it soundly');
+
+  const held = new Set(blocks.map(rowIdOf));
+  if (rows.slice(0, tailFrom).some((row) => records.isPrompt(row) && !held.has(row)))
+    throw new Failure("the transcript's links pass over a prompt, which the log would lack");
 
   const tailRows = new Set(rows.slice(tailFrom));
   const old = blocks.filter((block) => !tailRows.has(records.rowOf(block)!));

@@ -4,7 +4,7 @@ import { isObject, listOf, objectOf, stringOf, stringsOf, type Json } from '../.
 import { linesOf, type OpenFile } from '../../base/lines.ts';
 import type { Block } from '../../engine/conversation.ts';
 import { recordsOf } from '../../transcript/records.ts';
-import { holdsLog } from '../../transcript/tree.ts';
+import { holdsLog, speakerOf } from '../../transcript/tree.ts';
 
 /** The uuid under which the client now holds a block's record. */
 export const rowIdOf = (block: Block): string => block.copy ?? block.record;
@@ -18,9 +18,23 @@ const toolsLoadedIn = ({ message }: Json): string[] =>
     .flatMap((block) => listOf(objectOf(block)?.content).filter(isObject))
     .flatMap(({ type, tool_name: name }) => (type === 'tool_reference' ? (stringOf(name) ?? []) : []));
 
+function isPrompt(record: Json): boolean {
+  if (record.type !== 'user' || speakerOf(record) !== 'user') return false;
+  const content = objectOf(record.message)?.content;
+  return Boolean(stringOf(content) ?? stringOf(objectOf(listOf(content)[0])?.text));
+}
+
 function outlineOf(record: Json): Json {
   const { type, parentUuid, isMeta, forkedFrom } = record;
-  return { type, parentUuid, isMeta, forkedFrom, isLog: holdsLog(record), tools: toolsLoadedIn(record) };
+  return {
+    type,
+    parentUuid,
+    isMeta,
+    forkedFrom,
+    isLog: holdsLog(record),
+    isPrompt: isPrompt(record),
+    tools: toolsLoadedIn(record),
+  };
 }
 
 export class Records {
@@ -52,6 +66,10 @@ export class Records {
    */
   isInherited(row: string | undefined): boolean {
     return this.byUuid.get(row ?? '')?.forkedFrom !== undefined;
+  }
+
+  isPrompt(row: string): boolean {
+    return this.byUuid.get(row)?.isPrompt === true;
   }
 
   of(block: Block): Json {

@@ -35,6 +35,7 @@ export interface Client {
   session: {
     id(): Promise<string>;
     info(): Promise<{ transcriptPath: string }>;
+    messages(range: { last: number }): Promise<{ uuid: string }[]>;
     model(): Promise<string>;
     load(target: { id: string }): Promise<{ skip?: string }>;
     usage(): Promise<{ context: { tokens?: number }; promptCache?: { isWarm: boolean; ttl: Ttl } }>;

@@ -7,6 +7,9 @@ import { FOLD_COMMAND, UNFOLD_COMMAND } from '../names.ts';
 import type { Client, On } from './client.ts';
 import { complaintOf, runWinnow } from './run.ts';
 
+/** More than one, since the client does not write every row to the transcript. */
+const NEWEST_ROWS = 20;
+
 export async function offerCommands($: Client): Promise<void> {
   await $.command.register({
     name: FOLD_COMMAND,
@@ -22,9 +25,13 @@ export async function offerCommands($: Client): Promise<void> {
 
 async function switchToFork($: Client, verb: 'fold' | 'unfold'): Promise<string> {
   const source = shortId(await $.session.id());
+  // Just after a rewind, the transcript still ends in the turns that were taken back.
+  const rows = await $.session.messages({ last: NEWEST_ROWS });
+  if (rows.length === 0) return `There is nothing to ${verb}.`;
   const exit = await runWinnow($, [
     verb,
     (await $.session.info()).transcriptPath,
+    `--leaf=${rows.map(({ uuid }) => uuid).join()}`,
     '--allow-running',
     '--json',
   ]);
