@@ -80,10 +80,20 @@ function restoreTail(
   }
 }
 
+/** The originals of such copies come back whole, so the later bills would understate the growth. */
+function hasPrunedCopies({ kept, written }: Compaction): boolean {
+  const copies = new Set(written.map(({ uuid }) => uuid));
+  return [...kept].some(
+    (block) => block.kind === 'output' && block.form === 'pointer' && copies.has(block.record),
+  );
+}
+
 /** What the context has grown by since the fold: from the bills where there are any. */
 function tokensSince({ measured, contextTokens }: Resumable, isNew: (block: Block) => boolean): number {
   const { conversation, terms, sizes } = measured;
-  const billed = conversation.turns.findIndex(({ request }) => request);
+  const billed = hasPrunedCopies(conversation.compaction!)
+    ? -1
+    : conversation.turns.findIndex(({ request }) => request);
   const first = billed < 0 ? terms.length - 1 : billed;
   const sent = conversation.turns
     .slice(0, first + 1)
