@@ -1,5 +1,6 @@
-// Folds in place in a session that /branch made.
+// Folds in place where a conversation has inherited its past: by /branch, or as a fork subagent.
 import { promptsIn } from './history-support.js';
+import { call, think } from './model.js';
 import { FURNISHINGS, supplied } from './plugin-furnishings.js';
 import { eachWithProject, isFolded, SMALL_WINDOW, textSent } from './plugin-support.js';
 import { until } from './terminal.js';
@@ -70,4 +71,20 @@ test("a second fold keeps all of the user's prompts, and savings counts both", a
   expect((await json('savings')).byRoute).toContainEqual(
     expect.objectContaining({ route: 'plugin', count: 2 }),
   );
+}, 120_000);
+
+test("a full fork subagent, whose past is in its parent's transcript, is left to the summary", async () => {
+  project.chooseFold('off');
+  const session = await project.start('terminal', {
+    env: SMALL_WINDOW,
+    args: ['--model', 'claude-opus-4-6'],
+  });
+  await session.ask('WORD-A', ...project.reading(9));
+  project.model.queueSubagent(...project.reading(10));
+  const fork = call('Agent', { description: 'Read on', prompt: 'Read on.', subagent_type: 'fork' });
+  project.model.queue([think('A fork can do it.'), fork]);
+  await session.enter('WORD-B');
+  await session.shows(/No fold.*the transcript lacks some of the conversation/);
+  await until(() => project.summaries() === 1);
+  expect(project.subagentRequests().some(isFolded)).toBe(false);
 }, 120_000);
