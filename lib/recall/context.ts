@@ -6,6 +6,7 @@ import { recordId } from '../engine/record-pointer.ts';
 import type { Decisions } from '../ledger/decisions.ts';
 import type { Entry } from '../transcript/entries.ts';
 import { boundaryOf } from '../transcript/tree.ts';
+import { abandonedAt } from './abandoned.ts';
 import { findRecord, type Located } from './lookup.ts';
 
 /** Parts of `compact_boundary`, `isCompactSummary` and `thinking_stripped`: what takes things out of the context. */
@@ -17,6 +18,8 @@ export class Context {
   private preserves: (located: Located) => boolean = () => false;
   private readonly clearedCalls = new Set<string | undefined>();
   private isThinkingStripped = false;
+  /** The boundary that was passed last, and what it abandoned, once that has been asked. */
+  private nearest: { boundary: Located; abandoned?: Set<unknown> } | undefined;
   private readonly file: OpenFile;
   private readonly isSubagents: boolean;
   private readonly filter: () => Decisions;
@@ -54,15 +57,26 @@ export class Context {
     ) {
       if (!this.isBehindBoundary) this.preserves = this.preservedBy(record, offset);
       this.isBehindBoundary = true;
+      this.nearest = { boundary: { record, offset } };
     }
   }
 
   holds({ kind, id = '', isStored }: Entry, located: Located): boolean {
+    // What was taken back never left the context by a compaction, so it is no more to be found than before that.
+    if (this.isAbandoned(located)) return true;
     if (isStored || (this.isBehindBoundary && !this.preserves(located))) return false;
     if (kind === 'thinking') return !this.isThinkingStripped && !this.filter().droppedThinking(id, undefined);
     if (kind !== 'result') return true;
     const decisions = this.filter().about(id);
     return !this.clearedCalls.has(id) && !decisions.some(({ event }) => event === 'drop' || event === 'cut');
+  }
+
+  private isAbandoned({ record }: Located): boolean {
+    const { nearest } = this;
+    return (
+      nearest !== undefined &&
+      (nearest.abandoned ??= abandonedAt(this.file, nearest.boundary)).has(record.uuid)
+    );
   }
 
   private preservedBy(boundary: Json, offset: number): Context['preserves'] {

@@ -97,6 +97,13 @@ export function speakerOf(record: Json): Speaker {
   return isFromPlugin(record) ? 'plugin' : record.isMeta === true ? 'client' : 'user';
 }
 
+/** Whether it starts with words of the user's. */
+export function isPrompt(record: Json): boolean {
+  if (record.type !== 'user' || speakerOf(record) !== 'user') return false;
+  const content = objectOf(record.message)?.content;
+  return Boolean(stringOf(content) ?? stringOf(objectOf(listOf(content)[0])?.text));
+}
+
 export const compactionAt = (node: Node | undefined): Boundary | undefined =>
   Array.isArray(node?.boundary) ? undefined : node?.boundary;
 

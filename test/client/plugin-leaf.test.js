@@ -13,6 +13,11 @@ const json = async (...args) => JSON.parse((await project.winnow([...args, '--js
 const stateOf = (request) => [isFolded(request) ? 'folded' : 'whole', promptsIn(request)];
 const resumed = async (mode, resume) => stateOf(await (await project.start(mode, { resume })).ask('Go on.'));
 
+async function promptsFound(id, ...options) {
+  const { matches } = await json('search', id, 'WORD-', ...options);
+  return [...new Set(matches.map(({ text }) => text.at(-1)))].sort().join('');
+}
+
 async function begin(mode) {
   project.chooseFold('off');
   const session = await project.start(mode);
@@ -71,6 +76,8 @@ test.each([
     await until(() => project.transcript(id).includes('Go on.'));
     await session.close();
 
+    expect(await promptsFound(id)).toBe('BC');
+    expect(await promptsFound(id, '--all')).toBe('ABCX');
     const { fork } = await json('unfold', (await json('unfold', id)).fork.id);
     expect(await resumed(mode, fork.id)).toEqual(['whole', 'ABC']);
     expect(await resumed(mode, id)).toEqual(['folded', 'ABC']);
@@ -91,6 +98,7 @@ test(
     const session = await begin('terminal');
     await askAndRewind(session);
     await switchBy(session, '/winnow-fold');
+    expect(await promptsFound(session.id())).toBe('A');
     expect(stateOf(await session.ask('WORD-C'))).toEqual(['folded', 'ABC']);
     await switchBy(session, '/winnow-unfold');
     expect(stateOf(await session.ask('Go on.'))).toEqual(['whole', 'ABC']);

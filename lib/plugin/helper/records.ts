@@ -4,7 +4,7 @@ import { isObject, listOf, objectOf, stringOf, stringsOf, type Json } from '../.
 import { linesOf, type OpenFile } from '../../base/lines.ts';
 import type { Block } from '../../engine/conversation.ts';
 import { recordsOf } from '../../transcript/records.ts';
-import { holdsLog, speakerOf } from '../../transcript/tree.ts';
+import { holdsLog, isPrompt } from '../../transcript/tree.ts';
 
 /** The uuid under which the client now holds a block's record. */
 export const rowIdOf = (block: Block): string => block.copy ?? block.record;
@@ -17,12 +17,6 @@ const toolsLoadedIn = ({ message }: Json): string[] =>
   listOf(objectOf(message)?.content)
     .flatMap((block) => listOf(objectOf(block)?.content).filter(isObject))
     .flatMap(({ type, tool_name: name }) => (type === 'tool_reference' ? (stringOf(name) ?? []) : []));
-
-function isPrompt(record: Json): boolean {
-  if (record.type !== 'user' || speakerOf(record) !== 'user') return false;
-  const content = objectOf(record.message)?.content;
-  return Boolean(stringOf(content) ?? stringOf(objectOf(listOf(content)[0])?.text));
-}
 
 function outlineOf(record: Json): Json {
   const { type, parentUuid, isMeta, forkedFrom } = record;
