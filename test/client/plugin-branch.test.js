@@ -1,6 +1,6 @@
 // Folds in place where a conversation has inherited its past: by /branch, or as a fork subagent.
 import { promptsIn } from './history-support.js';
-import { call, think } from './model.js';
+import { call, reportingContext, say, think } from './model.js';
 import { FURNISHINGS, supplied } from './plugin-furnishings.js';
 import { eachWithProject, isFolded, SMALL_WINDOW, textSent } from './plugin-support.js';
 import { until } from './terminal.js';
@@ -10,15 +10,19 @@ eachWithProject((made) => (project = made), FURNISHINGS);
 
 const json = async (...args) => JSON.parse((await project.winnow([...args, '--json'])).stdout);
 
+async function branch(session) {
+  const source = session.id();
+  await session.enter('/branch');
+  await until(() => ![source, undefined].includes(session.id()), session.screen);
+  await until(() => project.transcript(session.id()).includes('<local-command-std'), session.screen);
+}
+
 async function branched(options) {
   const session = await project.start('terminal', options);
   await session.ask('WORD-A', ...project.reading(8));
   await session.ask('WORD-B', ...project.reading(1));
   await session.ask('WORD-C', ...project.reading(2));
-  const source = session.id();
-  await session.enter('/branch');
-  await until(() => ![source, undefined].includes(session.id()), session.screen);
-  await until(() => project.transcript(session.id()).includes('<local-command-std'), session.screen);
+  await branch(session);
   return session;
 }
 
@@ -71,6 +75,35 @@ test("a second fold keeps all of the user's prompts, and savings counts both", a
   expect((await json('savings')).byRoute).toContainEqual(
     expect.objectContaining({ route: 'plugin', count: 2 }),
   );
+}, 120_000);
+
+test('a branch of a folded session folds again, and that holds on a resume', async () => {
+  project.chooseFold('off');
+  const session = await project.start('terminal');
+  await session.ask('WORD-A', ...project.reading(8));
+  await session.command('/compact');
+  await session.ask('WORD-B', ...project.reading(8));
+  await branch(session);
+  await session.command('/compact');
+  expectFolded(await session.ask('WORD-C'), 'ABC');
+  const resume = session.id();
+  await session.close();
+  const request = await (await project.start('terminal', { resume })).ask('Go on.');
+  expectFolded(request, 'ABC');
+  expect(textSent(request)).not.toContain('page8 line1 ');
+}, 120_000);
+
+test('a full context whose open turn began before /branch is left to the summary', async () => {
+  project.chooseFold('off');
+  const session = await project.start('terminal', { env: SMALL_WINDOW });
+  await session.ask('WORD-A', ...project.reading(8));
+  project.model.queue(reportingContext(130_000, [say('That was a lot.')]));
+  await session.prompt('WORD-B', 'That was a lot.');
+  await session.command('/rename Manual');
+  await branch(session);
+  await session.ask('WORD-C');
+  await session.shows(/No fold.*began before \/branch/);
+  expect(project.summaries()).toBe(1);
 }, 120_000);
 
 test("a full fork subagent, whose past is in its parent's transcript, is left to the summary", async () => {
