@@ -86,6 +86,7 @@ interface Events {
   'session.start': [{ isInteractive: boolean }, unknown];
   'session.compact': [Compaction, Compacted];
   'classic.SessionStart': [{ source: string; seconds_since_last_response?: number }, unknown];
+  'classic.PreCompact': [{ agent_id?: string }, { block?: string }];
   'classic.UserPromptSubmit': [{ permission_mode?: string }, unknown];
   'prompt.submit': [
     { text: string; turnId?: string; command?: unknown; origin: { kind: string } },

@@ -6,6 +6,7 @@ import { plain, short, shortId } from '../../report/format.ts';
 import { UNFOLD_COMMAND } from '../names.ts';
 import type { Fold } from '../protocol.ts';
 import type { Client, Compacted, Compaction, Next, On } from './client.ts';
+import { blockByHooks } from './pre-compact.ts';
 import { foldedRows } from './rows.ts';
 import { askHelper } from './run.ts';
 import { restart } from './figures.ts';
@@ -58,7 +59,12 @@ async function announce($: Client, fold: Fold, why: string, agentId: string | un
   else $.ui.log(line);
 }
 
-async function answer($: Client, event: Compaction, ours: string | undefined): Promise<Compacted> {
+async function answer(
+  $: Client,
+  event: Compaction,
+  next: Next<'session.compact'>,
+  ours: string | undefined,
+): Promise<Compacted> {
   const { agentId, trigger, messages } = event;
   const isFull = trigger === 'auto' && !ours;
   if (isFull && wouldThrash(agentId)) throw new Error('the context is full again just after a fold');
@@ -67,6 +73,9 @@ async function answer($: Client, event: Compaction, ours: string | undefined): P
     throw new Error('a fold would free too little');
   if (!fold) return { skip: 'winnow has nothing to fold yet. /compact with instructions gives a summary.' };
   const rows = foldedRows(messages, fold, trigger === 'auto');
+  // Last, since the client runs the hooks itself if it comes to a summary.
+  const block = await blockByHooks(event, next);
+  if (block !== undefined) return { skip: block };
   await announce($, fold, ours ?? REASONS[trigger]!, agentId);
   if (isFull) noteFullFold(agentId);
   return { messages: rows, tokensBefore: fold.tokensBefore, tokensAfter: fold.tokensAfter };
@@ -96,7 +105,7 @@ export function answerCompactions(on: On): void {
       return { skip: 'only the main conversation is folding' };
     if (instructions?.trim() || !(trigger in REASONS)) return next(event);
     try {
-      return await answer($, event, agentId === undefined ? ourReason : undefined);
+      return await answer($, event, next, agentId === undefined ? ourReason : undefined);
     } catch (error) {
       return giveUp($, event, next, messageOf(error));
     }

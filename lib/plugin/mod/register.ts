@@ -5,6 +5,7 @@ import type { On } from './client.ts';
 import { offerCommands, serveCommands } from './commands.ts';
 import { answerCompactions } from './compaction.ts';
 import { allowLookingBack } from './look-back.ts';
+import { stopAfterHooks } from './pre-compact.ts';
 import { watchPrompts } from './prompts.ts';
 import { shortenOnScreen } from './screen.ts';
 import { state } from './state.ts';
@@ -19,6 +20,7 @@ export function register(on: On, options: { fold?: string; node?: string }): voi
     return next(event);
   });
   answerCompactions(on);
+  stopAfterHooks(on);
   watchPrompts(on);
   allowLookingBack(on);
   serveCommands(on);
