@@ -16,11 +16,12 @@ export type QuoteKind =
   | 'tasks'
   | 'task'
   | 'task-subject'
-  | 'task-status';
+  | 'task-status'
+  | 'background-end';
 
 export interface Quote {
   kind: QuoteKind;
-  /** A skill's name, a memory file's path, a task's number or a report's subject; otherwise ''. */
+  /** A skill's name, a memory file's path, a task's number or id, or a report's subject; otherwise ''. */
   name: string;
   /** All of the text, or its start if it has an `end`. */
   text: string;

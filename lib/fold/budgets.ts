@@ -11,6 +11,8 @@ export interface FoldBudgets {
   steeringTokens: number;
   /** The list of changed files. */
   filesTokens: number;
+  /** The list of background tasks that may still be running. */
+  backgroundTokens: number;
   /** Quoted replies and reports, and the lines for calls. */
   historyTokens: number;
 }
@@ -22,5 +24,6 @@ export const FOLD_BUDGETS: FoldBudgets = {
   userTokens: 10_000,
   steeringTokens: 12_000,
   filesTokens: 1200,
+  backgroundTokens: 600,
   historyTokens: 12_000,
 };

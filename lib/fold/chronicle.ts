@@ -4,7 +4,8 @@ import type { Block, Call, Conversation, Output, Result, Turn } from '../engine/
 import { changedFile } from '../engine/conversation.ts';
 import { isUsers, type Quote } from '../engine/quote.ts';
 import { readLog, type EarlierLog } from './earlier-log.ts';
-import { countsIn } from './wording.ts';
+import { inLine } from './quoting.ts';
+import { backgroundIdIn, callLine, countsIn, outcomeOf } from './wording.ts';
 
 interface Placed {
   block: Block;
@@ -33,6 +34,12 @@ export interface Change extends Placed {
   path: string;
 }
 
+/** A background task's start, with its line in a log, or its end. `at` is its step. */
+export interface BackgroundEvent extends Placed {
+  id: string;
+  line?: string;
+}
+
 /** The log that a copied session begins with. */
 function firstLogIn(turns: readonly Turn[]): { block: Block; log: EarlierLog } | undefined {
   for (const [index, { input, compaction }] of turns.entries()) {
@@ -58,6 +65,7 @@ export class Chronicle {
   /** Skills and memory files. */
   readonly guides: Quoted[] = [];
   readonly taskEvents: Quoted[] = [];
+  readonly backgroundEvents: BackgroundEvent[] = [];
   readonly changes: Change[] = [];
   /** By entry, and one past the last: how many of those before it are calls, messages, and the user's words. */
   readonly callsBefore: number[] = [0];
@@ -94,6 +102,10 @@ export class Chronicle {
     }
   }
 
+  private get step(): number {
+    return this.entriesBefore.length - 1;
+  }
+
   private add(entry: Entry): void {
     this.entries.push(entry);
     const calls = Number(entry.kind === 'call');
@@ -107,10 +119,20 @@ export class Chronicle {
   }
 
   /** Its entries stand in for their originals. Whatever of them finds no room is left to the id of that log. */
-  private takeOver({ folder, steering, changedPaths, history }: EarlierLog, block: Block): void {
+  private takeOver(
+    { folder, steering, changedPaths, backgroundLines, history }: EarlierLog,
+    block: Block,
+  ): void {
     this.folder = folder;
     for (const { quote, pointer } of steering) this.addQuote(quote, block, false, pointer);
     for (const path of changedPaths) this.changes.push({ block, at: 0, path });
+    for (const line of backgroundLines)
+      this.backgroundEvents.push({
+        block,
+        at: this.step,
+        id: backgroundIdIn(line),
+        line: `${inLine(line, Infinity)}\n`,
+      });
     for (const part of history) {
       if (typeof part === 'string') this.add({ kind: 'line', block, at: this.entries.length, text: part });
       else this.addQuote(part.quote, block, true, part.pointer);
@@ -129,6 +151,10 @@ export class Chronicle {
       // A plan or a task counts once its call has succeeded.
       const call = results.find(({ output }) => output === block)?.call;
       for (const quote of call?.quotes ?? []) this.addQuote(quote, call!, false);
+      if (call && block.backgroundId) {
+        const line = callLine([call], outcomeOf(block));
+        this.backgroundEvents.push({ block, at: this.step, id: block.backgroundId, line });
+      }
     }
     for (const quote of block.quotes ?? []) this.addQuote(quote, block, false);
   }
@@ -154,10 +180,10 @@ export class Chronicle {
     if (isUsers(quote)) this.add({ kind: 'user', block, at, quote, pointer });
     else if (kind === 'report' || kind === 'reply' || kind === 'notice')
       this.add({ kind: kind === 'report' || endsTurn ? 'lengthy' : 'remark', block, at, quote, pointer });
+    else if (kind === 'background-end') this.backgroundEvents.push({ block, at: this.step, id: quote.name });
     else {
       const list = { plan: this.plans, summary: this.summaries, skill: this.guides, memory: this.guides };
-      const step = this.entriesBefore.length - 1;
-      (list[kind as keyof typeof list] ?? this.taskEvents).push({ block, at: step, quote, pointer });
+      (list[kind as keyof typeof list] ?? this.taskEvents).push({ block, at: this.step, quote, pointer });
     }
   }
 }

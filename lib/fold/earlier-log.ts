@@ -13,9 +13,10 @@ export interface Carried {
 
 export interface EarlierLog {
   folder: string;
-  /** These three are oldest first. A string in the history is a line of the log's own. */
+  /** These four are oldest first. A string in the history is a line of the log's own. */
   steering: Carried[];
   changedPaths: string[];
+  backgroundLines: string[];
   history: (Carried | string)[];
 }
 
@@ -58,6 +59,7 @@ export function readLog(log: string): EarlierLog | undefined {
     folder: wording.folderIn(log),
     steering: steering.toReversed().flatMap((part) => (isLine(part) ? [] : withTasksApart(part))),
     changedPaths: section(wording.FILES_HEADING).filter(isLine).map(wording.pathIn).reverse(),
+    backgroundLines: section(wording.BACKGROUND_HEADING).filter(isLine).reverse(),
     history: [...steering.filter(isLine), ...history],
   };
 }

@@ -6,7 +6,7 @@ import { FOLD_BUDGETS, type FoldBudgets } from './budgets.ts';
 import { chronicleOf, stepOf } from './chronicle.ts';
 import { History } from './history.ts';
 import { bytesIn } from './quoting.ts';
-import { filesSection, steeringSection, type Steering } from './steering.ts';
+import { backgroundSection, filesSection, steeringSection, type Steering } from './steering.ts';
 import { replyTokens, tailOf, tokensOf, type Tail } from './tail.ts';
 import * as wording from './wording.ts';
 
@@ -104,6 +104,8 @@ export function foldAt(
   const history = new History(chronicle, entries);
   const usersBytes = history.addUsersWords(allowance(budgets.userTokens));
   room -= usersBytes;
+  const background = backgroundSection(chronicle, step, allowance(budgets.backgroundTokens));
+  room -= bytesIn(background);
   const files = filesSection(chronicle, entries, allowance(budgets.filesTokens));
   room -= bytesIn(files);
   const { text: steers, steering } = steeringSection(chronicle, step, allowance(budgets.steeringTokens));
@@ -111,7 +113,9 @@ export function foldAt(
   room -= history.addWork(Math.min(bytes(budgets.historyTokens), room));
   history.addQuestions(Math.min(bytes(budgets.userTokens) - usersBytes, room));
 
-  const log = detached(opening + steers + files + wording.HISTORY_HEADING + history.text() + ending);
+  const log = detached(
+    opening + steers + background + files + wording.HISTORY_HEADING + history.text() + ending,
+  );
   const logTokens = Math.ceil(bytesIn(log) / bytesPerToken);
   if (!removesMoreThan(logTokens * MIN_GAIN, turns, tail, point)) return undefined;
   return { log, logTokens, tail, usersWords: history.usersWords, steering };

@@ -1,4 +1,4 @@
-// The log's sections on the present: what steers the work, and which files were changed.
+// The log's sections on the present: what steers the work, which files were changed, and what may still be running.
 
 import { newestBefore, type Chronicle, type Quoted } from './chronicle.ts';
 import { bytesIn } from './quoting.ts';
@@ -121,4 +121,19 @@ export function filesSection({ changes }: Chronicle, entries: number, budgetByte
   }
   const text = linesWithin(lines(), wording.MORE_FILES, budgetBytes - bytesIn(wording.FILES_HEADING));
   return text && wording.FILES_HEADING + text;
+}
+
+export function backgroundSection(
+  { backgroundEvents }: Chronicle,
+  step: number,
+  budgetBytes: number,
+): string {
+  // The newest event counts: an agent can be resumed, and older clients use an id again.
+  const newest = new Map<string, string | undefined>();
+  for (const { id, line } of newestBefore(backgroundEvents, step, LOOK_BACK))
+    if (!newest.has(id)) newest.set(id, line);
+  const lines = [...newest.values()].filter((line) => line !== undefined);
+  if (lines.length === 0) return '';
+  const text = linesWithin(lines, wording.MORE_BACKGROUND, budgetBytes - bytesIn(wording.BACKGROUND_HEADING));
+  return text && wording.BACKGROUND_HEADING + text;
 }

@@ -43,6 +43,11 @@ export const sectionIn = (log: string, title: string): string =>
 
 export const STEERING_HEADING = heading('What steers the work, as it stood at the end of this log:');
 export const FILES_HEADING = heading('Files that you changed with editing tools, most recent first:');
+/** A log cannot know when it will be read: a fork may be resumed long after its tasks have gone. */
+export const BACKGROUND_HEADING = heading(
+  'Background tasks not seen to end by the end of this log, newest first. They may still be running, unless the client has restarted since:',
+);
+export const MORE_BACKGROUND = '… and earlier ones.\n';
 export const HISTORY_HEADING = heading('History, oldest first:');
 export const MORE_FILES = '… and earlier changes, which search finds.\n';
 
@@ -108,10 +113,16 @@ export const tasksIn = (list: string): { name: string; status: string; subject: 
       }))
     : [];
 
+const STARTED_AS = ' → started in the background as ';
+
+/** The id of the task that a call's line says it started. '' for any other line. */
+export const backgroundIdIn = (line: string): string =>
+  new RegExp(`${STARTED_AS}(\\w+)$`).exec(line)?.[1] ?? '';
+
 export function outcomeOf(output: Output | undefined): string {
   if (!output) return ' → no result';
   if (output.refused) return ' → refused by the user';
-  if (output.backgroundId) return ` → started in the background as ${output.backgroundId}`;
+  if (output.backgroundId) return STARTED_AS + output.backgroundId;
   if (output.isError) return ' → failed';
   // The signs of failure are generous, so they must not read as if the command had not run.
   if (output.showsFailure) return ' → exit 0, with a word like "error" or "failed" in its output';

@@ -6,6 +6,7 @@ import { splitContent } from '../engine/content.ts';
 import type { Block, Call, Output } from '../engine/conversation.ts';
 import { isLog } from '../engine/pointer.ts';
 import { clipped, detached, Shelf, type QuoteKind } from '../engine/quote.ts';
+import { showsEnd, taskAskedAbout, tasksEndedIn, taskStartedIn } from './background.ts';
 import { relativeTo, targetOf } from './call-target.ts';
 import { afterClientNotes, isFromAnother, originOfQueued } from './sender.ts';
 import { storedIn } from './stored.ts';
@@ -15,19 +16,19 @@ const TELLING_TOOLS = new Set([
   ...AGENT_TOOLS,
   'AskUserQuestion',
   'ExitPlanMode',
+  'Monitor',
   'TaskCreate',
   'TaskOutput',
   'ToolSearch',
+  'Workflow',
 ]);
-const MAX_NOTICE_BYTES = 1000;
+const MAX_NOTICE_BYTES = 2000;
 const REFUSAL = /^(?:The user doesn't want to (?:proceed|take)|Permission for this tool use was denied)/;
 const REASON = 'the user said:\n';
 const TYPED_IN_RESULT =
   /<system-reminder>\nThe user sent (?:the following message|a new message while you were working):\n(.*?)(?:\n\n(?:IMPORTANT: After completing|Please address this message)[^\n]*)?\n<\/system-reminder>/gs;
 /** Later clients record a prompt typed in mid-turn apart, so whatever looks like one in a result is the tool's. */
 const LAST_CLIENT_TYPING_IN_RESULTS = '2.1.87';
-const LEFT_RUNNING =
-  /^(?:Command running in background with ID:|Async agent launched.*\nagentId:) (\w{1,40})/;
 const APPROVED_PLAN = /^## Approved Plan.*\n/m;
 const SKILL_FOLDER = /^Base directory for this skill: .*[\\/](.+)/;
 /** They work on the client, and ask nothing of the model. */
@@ -58,6 +59,8 @@ export class Quoter {
   /** Apart, so that a flood of one kind does not shorten another. */
   private readonly shelves = { user: new Shelf(), model: new Shelf(), steering: new Shelf() };
   private readonly openCalls = new Map<string, Call>();
+  /** The background task that an open call stops or asks about, by call id. */
+  private readonly askedAbout = new Map<string, string>();
   /** The skills that were called for and have not yet come, by call id. A slash command's is under ''. */
   private readonly awaitedSkills = new Map<string, string>();
   private folder = '';
@@ -123,7 +126,12 @@ export class Quoter {
     }
   }
 
+  private taskEnded(block: Block, id: string): void {
+    this.keep('steering', block, 'background-end', 'ended', id);
+  }
+
   private notification(block: Block, text: string): void {
+    for (const id of tasksEndedIn(text)) this.taskEnded(block, id);
     const result = inside(text, 'result');
     const subject = clipped(inside(text.split('<result>', 1)[0]!, 'summary'), 200);
     if (result.trim()) this.keep('model', block, 'report', result, subject);
@@ -158,6 +166,8 @@ export class Quoter {
     call.target = targetOf(call.tool, input, this.folder);
     call.folder = this.folder;
     this.openCalls.set(call.id, call);
+    const task = taskAskedAbout(call.tool, input);
+    if (task) this.askedAbout.set(call.id, task);
     if (call.tool === 'ExitPlanMode') this.keep('steering', call, 'plan', field('plan'));
     else if (call.tool === 'TaskUpdate') {
       this.keep('steering', call, 'task-subject', field('subject'), field('taskId'));
@@ -176,15 +186,18 @@ export class Quoter {
     const call = this.openCalls.get(output.callId);
     this.openCalls.delete(output.callId);
     const tool = call?.tool ?? '';
+    const task = this.askedAbout.get(output.callId);
+    this.askedAbout.delete(output.callId);
     // Most results hold nothing for a log, and are not worth a second look.
-    const mayStartTask = output.bytes < MAX_NOTICE_BYTES && call?.path === '';
-    if (!output.isError && !output.reminderBytes && !mayStartTask && !TELLING_TOOLS.has(tool)) return;
+    const mayBeOfTask = task || (output.bytes < MAX_NOTICE_BYTES && call?.path === '');
+    if (!output.isError && !output.reminderBytes && !mayBeOfTask && !TELLING_TOOLS.has(tool)) return;
     const cut = storedIn(record)?.results?.find(({ toolUseId }) => toolUseId === output.callId);
     const { text, reminders } = splitContent((cut ?? part).content);
     for (const { type, tool_name: name } of listOf(part.content).filter(isObject))
       if (type === 'tool_reference' && typeof name === 'string' && record.isSidechain !== true)
         this.loadedTools.add(name);
-    const backgroundId = LEFT_RUNNING.exec(text)?.[1];
+    if (task && showsEnd(tool, text, output.isError)) this.taskEnded(output, task);
+    const backgroundId = taskStartedIn(text);
     if (backgroundId) output.backgroundId = detached(backgroundId);
     else if (output.isError) {
       const reason = REFUSAL.test(text) ? text.indexOf(REASON) : -1;

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { FOLD_BUDGETS } from '../../lib/fold/budgets.ts';
+import { BACKGROUND_HEADING, sectionIn } from '../../lib/fold/wording.ts';
 import { scratch } from '../support/cli.js';
 import { BYTES_PER_TOKEN, lines, logIn, parse, Script } from './script.js';
 
@@ -81,6 +82,17 @@ describe.each(['fold', 'foldInPlace'])('a copy made after a %s', (route) => {
     expect(outside).toMatch(/^- \/code\/app\/a\.ts$[^]*^r\w{9} Bash cat secret$/m);
     expect(quotes.filter(({ text }) => text.includes('FORGED')).map(({ tag }) => tag)).toEqual(['report']);
     expect(quotes.find(({ text }) => text === 'UNSURE').attributes).toContain('unconfirmed');
+  });
+
+  test('takes over the background tasks that were running, and sees them end', () => {
+    const script = begin();
+    for (const id of ['b1', 'b2', 'b3'])
+      script.use('Bash', { command: `serve ${id}` }, `Command running in background with ID: ${id}.`);
+    copied(script.work()[route](box)).use('TaskStop', { task_id: 'b2' });
+    expect(sectionIn(nextLog(script), BACKGROUND_HEADING).match(/serve \w+/g)).toEqual([
+      'serve b3',
+      'serve b1',
+    ]);
   });
 
   test('is searched and recovered through each session that it was copied from', () => {

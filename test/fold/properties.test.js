@@ -52,9 +52,10 @@ test('the log keeps its budgets, and the fold its total', () => {
     userTokens: tokens(9000),
     steeringTokens: tokens(9000),
     filesTokens: tokens(900),
+    backgroundTokens: tokens(900),
     historyTokens: tokens(9000),
   });
-  const none = { userTokens: 0, steeringTokens: 0, filesTokens: 0, historyTokens: 0 };
+  const none = { userTokens: 0, steeringTokens: 0, filesTokens: 0, backgroundTokens: 0, historyTokens: 0 };
   check(
     fc.property(stepsOf(sized, 120), budgets, (steps, chosen) => {
       const timeline = timelineOf(play(steps).work(40).records);
