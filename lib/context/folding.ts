@@ -22,6 +22,8 @@ export class FoldSizes {
   readonly unbrokenTokens: Float64Array;
   /** The session's first request. */
   readonly startTokens: number;
+  /** What `afterFold` allows for the listings on the last turn. */
+  readonly listingTokens: number = 0;
   /** By turn: what every context starts with. That is the starting prefix, the environment and the listings. */
   private readonly floorTokens: Float64Array;
   private readonly measured: Measured;
@@ -47,6 +49,7 @@ export class FoldSizes {
           const added = turn === 0 ? tokens : Math.max(0, tokens - before);
           largest.set(block.type, before + added);
           floor += added;
+          if (isListing(block.type)) this.listingTokens += added;
         } else if (compaction && block.kind !== 'summary' && block.kind !== 'attachment')
           ownTokens += blockTokens(block, model);
       }

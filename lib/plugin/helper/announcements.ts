@@ -3,19 +3,24 @@
 
 import { objectOf, listOf, stringOf, stringsOf, type Json } from '../../base/json.ts';
 import { ensure } from '../../base/lists.ts';
-import type { Attachment, Block } from '../../engine/conversation.ts';
+import { bytesOf, type Attachment, type Block } from '../../engine/conversation.ts';
 import { isSentAgainAtOnce, isSentAgainLate } from '../../engine/notices.ts';
+import { sharesInForce } from './in-force.ts';
 import type { Records } from './records.ts';
 
 const MODE = /^(\w+_mode|\w+_effort)(?:_enter|_reentry|(_exit))?$/;
 
 const isAttachment = (block: Block): block is Attachment => block.kind === 'attachment';
-export const isAnnouncement = (block: Block): boolean => isAttachment(block) && isSentAgainLate(block.type);
+
+export interface Repeat {
+  block: Block;
+  text: string;
+}
 
 /** For each mode, such as plan mode, its reminders since it was last left. */
-function modeReminders(blocks: readonly Block[]): Attachment[][] {
+function modeReminders(blocks: readonly Attachment[]): Attachment[][] {
   const byMode = new Map<string, Attachment[]>();
-  for (const block of blocks.filter(isAttachment)) {
+  for (const block of blocks) {
     const [, mode, exit] = MODE.exec(block.type) ?? [];
     if (exit) byMode.delete(mode!);
     else if (mode) ensure(byMode, mode, () => []).push(block);
@@ -33,35 +38,51 @@ function textOf({ rendered, attachment }: Json): string {
 }
 
 export class Announcements {
+  private readonly records: Records;
   private readonly reminders: Attachment[][];
-  private readonly inForce: ReadonlySet<Block>;
+  private readonly inForce: ReadonlyMap<Block, number>;
+  /** Of the other notices, one of each kind that the client would send again. */
+  private readonly sentAnyway: ReadonlySet<Block>;
 
   /** `blocks` are the whole context's. */
-  constructor(blocks: readonly Block[]) {
-    this.reminders = modeReminders(blocks);
-    this.inForce = new Set(this.reminders.flat());
+  constructor(blocks: readonly Block[], records: Records) {
+    const attachments = blocks.filter(isAttachment);
+    this.records = records;
+    this.reminders = modeReminders(attachments);
+    this.inForce = sharesInForce(
+      attachments.filter(({ type }) => isSentAgainLate(type)),
+      (block) => objectOf(records.of(block).attachment) ?? {},
+    );
+    const atOnce = attachments
+      .filter(({ type }) => isSentAgainAtOnce(type))
+      .sort((a, b) => a.bytes - b.bytes);
+    const largest = new Map(atOnce.map((block) => [block.type, block]));
+    this.sentAnyway = new Set([...largest.values(), ...this.reminders.map(([first]) => first!)]);
   }
 
   /** Whether it tells of a mode that has since been left. */
   isOutdated(block: Block): boolean {
-    return isAttachment(block) && MODE.test(block.type) && !this.inForce.has(block);
+    return isAttachment(block) && MODE.test(block.type) && !this.reminders.some((all) => all.includes(block));
   }
 
-  /** Whether the context would have it after a fold, even if its row went. */
-  isFree(block: Block): boolean {
-    return (
-      isAnnouncement(block) ||
-      this.inForce.has(block) ||
-      (isAttachment(block) && isSentAgainAtOnce(block.type))
-    );
+  /** How much of an announcement still holds. 0 for any other block. */
+  bytesInForce(block: Block): number {
+    return bytesOf(block) * (this.inForce.get(block) ?? 0);
+  }
+
+  /** How much of a block the context would have after a fold, even if its row went. */
+  freeBytes(block: Block): number {
+    return this.sentAnyway.has(block) ? bytesOf(block) : this.bytesInForce(block);
   }
 
   /** The text of each that still holds, and would be lost with these blocks. */
-  lostWith(leaving: ReadonlySet<Block>, records: Records): string[] {
+  lostWith(leaving: ReadonlySet<Block>): Repeat[] {
     const lost = [
-      ...[...leaving].filter(isAnnouncement),
+      ...[...this.inForce.keys()].filter((block) => leaving.has(block)),
       ...this.reminders.filter((all) => all.every((block) => leaving.has(block))).map(([first]) => first!),
     ];
-    return lost.map((block) => textOf(records.of(block))).filter(Boolean);
+    return lost
+      .map((block) => ({ block, text: textOf(this.records.of(block)) }))
+      .filter(({ text }) => text !== '');
   }
 }

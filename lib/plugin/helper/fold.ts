@@ -66,13 +66,20 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
 
   const tailRows = new Set(rows.slice(tailFrom));
   const old = blocks.filter((block) => !tailRows.has(records.rowOf(block)!));
-  const { head, note, extraBytes } = headOf({ blocks, old, loadedTools, requestFollows }, records);
+  const { head, note, extraBytes, listingBytes } = headOf(
+    { blocks, old, loadedTools, requestFollows },
+    records,
+  );
   // A tail that starts with something that the client added brings along the message that it hangs on.
   const isExtra = (block: Block): boolean =>
     records.rowOf(block) === rows[tailFrom] && block.kind !== 'thinking' && !fold.tail.blocks.includes(block);
-  const extraTokens = (extraBytes + sumOf(blocks.filter(isExtra), bytesOf)) / bytesPerToken;
-  const tokensAfter = Math.round(new FoldSizes(measured).afterFold(fold, turn) + extraTokens);
-  return { head, note, log: fold.log, tailFrom, tokensBefore: nextTokensOf(window), tokensAfter };
+  const extraTokens = (extraBytes + listingBytes + sumOf(blocks.filter(isExtra), bytesOf)) / bytesPerToken;
+  // The log makes room for the head and the note. The tail is the same whatever the total.
+  const totalTokens = FOLD_BUDGETS.totalTokens - extraBytes / bytesPerToken;
+  const fitted = foldAt(timeline, point, { keepsOpenInput: requestFollows, totalTokens }) ?? fold;
+  const sizes = new FoldSizes(measured);
+  const tokensAfter = Math.round(sizes.afterFold(fitted, turn) - sizes.listingTokens + extraTokens);
+  return { head, note, log: fitted.log, tailFrom, tokensBefore: nextTokensOf(window), tokensAfter };
 }
 
 export async function foldInPlace(question: FoldQuestion): Promise<Fold | null> {
