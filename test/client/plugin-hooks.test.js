@@ -85,3 +85,9 @@ describe.each(MODES)('in %s mode', (mode) => {
     expect(project.summaries()).toBe(1);
   });
 });
+
+test("a hook that outlasts the client's patience with a plugin buys no summary", async () => {
+  setHook('sleep 12');
+  const [, request] = await WAYS['a cold prompt'][1]('print');
+  expect([isFolded(request), project.summaries(), heard().length]).toEqual([true, 0, 1]);
+});
