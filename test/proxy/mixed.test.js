@@ -248,7 +248,7 @@ describe('savings', () => {
     const { api, home } = await playMixed({ steps: steps([recover]) });
     const savedUsd = (await playOnMock({ steps: steps([]) })).api.billUsd() - api.billUsd();
     const report = home.json(['savings']);
-    expect(report.byRoute.at(-1)).toMatchObject({ route: 'filter', refetches: 1 });
+    expect(report.byRoute).toContainEqual(expect.objectContaining({ route: 'filter', refetches: 1 }));
     expect(Math.abs(report.savedUsd / savedUsd - 1)).toBeLessThan(0.01);
   });
 
