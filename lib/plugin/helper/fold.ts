@@ -45,8 +45,8 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
     blocks.reduce((line, { origin }) => Math.min(line, origin), Infinity),
     rows,
   );
-  const tailTurns = tailTurnsOf(timeline.turns, records);
-  const fold = foldAt(timeline, point, { keepsOpenInput: requestFollows, tailTurns });
+  const forTail = { keepsOpenInput: requestFollows, tailTurns: tailTurnsOf(timeline.turns, records) };
+  const fold = foldAt(timeline, point, forTail);
   if (!fold) return null;
 
   const [first] = fold.tail.blocks;
@@ -76,7 +76,7 @@ function foldFile(file: OpenFile, { sessionPath, rows, requestFollows }: FoldQue
   const extraTokens = (extraBytes + listingBytes + sumOf(blocks.filter(isExtra), bytesOf)) / bytesPerToken;
   // The log makes room for the head and the note. The tail is the same whatever the total.
   const totalTokens = FOLD_BUDGETS.totalTokens - extraBytes / bytesPerToken;
-  const fitted = foldAt(timeline, point, { keepsOpenInput: requestFollows, totalTokens }) ?? fold;
+  const fitted = foldAt(timeline, point, { ...forTail, totalTokens }) ?? fold;
   const sizes = new FoldSizes(measured);
   const tokensAfter = Math.round(sizes.afterFold(fitted, turn) - sizes.listingTokens + extraTokens);
   return { head, note, log: fitted.log, tailFrom, tokensBefore: nextTokensOf(window), tokensAfter };
