@@ -8,12 +8,10 @@ export function ownProcess(): void {
   Reflect.set(globalThis, OWNED, true);
 }
 
-const flagsSet = new Set<string>();
+let compilesLess = false;
 
 /** The modules are loaded late, since small runs do without them. */
 function setFlag(flag: string): void {
-  if (flagsSet.has(flag)) return;
-  flagsSet.add(flag);
   const threads = process.getBuiltinModule('node:worker_threads');
   if (!(OWNED in globalThis) && !threads.getEnvironmentData(OWNED)) return;
   // Workers that start from now on are told too.
@@ -26,13 +24,18 @@ function setFlag(flag: string): void {
  * starts before the code has met the rarer kinds of record. So this starts it later, and inlines less.
  */
 export function compileLess(): void {
+  if (compilesLess) return;
+  compilesLess = true;
   setFlag('--max-inlined-bytecode-size-cumulative=120');
   // Later versions have a quicker compiler for the first attempt, and complain of flags that they do not know.
   if (process.versions.node.startsWith('20.'))
     setFlag('--interrupt-budget=700000 --no-turbo-loop-peeling --no-turbo-inline-array-builtins');
 }
 
-/** By default the heap doubles between collections, which on a huge file is mostly records already digested. */
-export function collectSooner(): void {
-  setFlag('--heap-growing-percent=4');
+/**
+ * By default the heap doubles between collections, which on a huge file is mostly records already digested. Each
+ * collection costs as much as the heap is large, so it is held tightest only near its peak.
+ */
+export function collectSooner(hold: 'loose' | 'tight'): void {
+  setFlag(`--heap-growing-percent=${hold === 'tight' ? 4 : 30}`);
 }

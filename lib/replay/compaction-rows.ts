@@ -5,7 +5,6 @@ import { alphaOf, contextTokens, usdOf, usdPerToken } from '../cost/usage.ts';
 import { bytesOf, type Block } from '../engine/conversation.ts';
 import { blockTokens } from '../engine/tokens.ts';
 import { wordReuses, type Holder, type WordReuses } from '../engine/word-reuses.ts';
-import { Words } from '../engine/words.ts';
 import type { CompactionEntry } from '../policy/index.ts';
 import { missedTokens } from './baseline.ts';
 import { refetchUsd } from './refetch.ts';
@@ -84,11 +83,6 @@ function addRemoved({ measured }: BilledTimeline, rows: Rows, id: string, { rest
   }
 }
 
-function wordsIn(log: string | undefined): Int32Array {
-  const words = new Words();
-  return words.of(words.scan([log ?? '']));
-}
-
 function addNeeds(
   timeline: BilledTimeline,
   rows: Rows,
@@ -100,19 +94,15 @@ function addNeeds(
   const { holders, uses } = reuses;
   const fetched = new Set<Holder>();
   let next = 0;
-  let inLog: Int32Array | undefined;
   for (let at = 0; at < uses.length; at += 3) {
     const turn = uses[at]!;
-    for (; (run.restarts[next]?.turn ?? Infinity) <= turn; next++) {
-      inLog = undefined;
-      fetched.clear();
-    }
+    for (; (run.restarts[next]?.turn ?? Infinity) <= turn; next++) fetched.clear();
     const restart = run.restarts[next - 1];
     const holder = holders[uses[at + 2]!]!;
     const row = rows[turn];
     if (!restart || restart.recorded || !row || !hasLeft(holder, restart)) continue;
     const word = uses[at + 1]!;
-    if ((inLog ??= wordsIn(restart.log)).includes(word)) continue;
+    if (restart.logWords?.includes(word)) continue;
 
     const { block } = holder;
     const rule = KIND_NAMES[block.kind];

@@ -28,8 +28,8 @@ export interface Restart {
   turn: number;
   /** What stays begins with this turn's input, or with its reply. */
   tail: { turn: number; startsAt: 'input' | 'reply' };
-  /** A fold's log. What a summary would hold is unknown. */
-  log?: string;
+  /** The distinctive words of a fold's log. What a summary would hold is unknown. */
+  logWords?: Int32Array;
   /** Whether it is the recording's own compaction, which the simulation follows. */
   recorded: boolean;
 }

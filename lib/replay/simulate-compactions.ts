@@ -4,9 +4,15 @@
 import { WINDOW_MARGIN_TOKENS } from '../cost/summary.ts';
 import { contextTokens, type Usage } from '../cost/usage.ts';
 import type { Compaction } from '../engine/conversation.ts';
+import { Words } from '../engine/words.ts';
 import { foldAt } from '../fold/fold.ts';
 import type { CompactionPolicy } from '../policy/compaction.ts';
 import { isClients, Rerun, THRESHOLD_SLACK, type BilledTimeline, type CompactionRun } from './rerun.ts';
+
+function wordsIn(log: string): Int32Array {
+  const words = new Words();
+  return words.of(words.scan([log])).slice();
+}
 
 class UnderPolicy extends Rerun {
   private readonly policy: CompactionPolicy;
@@ -70,7 +76,7 @@ class UnderPolicy extends Rerun {
     if (!fold) return undefined;
     const tail = { turn: fold.tail.turn, startsAt: fold.tail.startsAt };
     return this.restart(
-      { turn, tail, log: fold.log, recorded: false },
+      { turn, tail, logWords: wordsIn(fold.log), recorded: false },
       recorded,
       sizes.afterFold(fold, turn),
     );

@@ -70,6 +70,8 @@ export function notATranscript({ path, bytes }: OpenFile, isSound = false): NotA
 
 const TITLE_LENGTH = 200;
 const HUGE_BYTES = 500e6;
+/** The share of a huge file after which the heap is held tight. */
+const NEAR_PEAK = 0.7;
 const MAX_WARNINGS = 20;
 /** A file with this many damaged lines before its first record is something else. */
 const MAX_LEADING_DAMAGE = 1000;
@@ -161,12 +163,17 @@ class Collector {
 export function readOpenTranscript(file: OpenFile, words?: Words, keep: Keep = {}): Transcript {
   const { path } = file;
   compileLess();
-  if (file.bytes > HUGE_BYTES) collectSooner();
+  let bytesToPeak = file.bytes > HUGE_BYTES ? NEAR_PEAK * file.bytes : Infinity;
+  if (file.bytes > HUGE_BYTES) collectSooner('loose');
   const found = new Collector(words, keep);
   const lineKinds: LineKind[] = [BLANK];
   const warnings: string[] = [];
   let damaged = 0;
   for (const line of linesOf(file)) {
+    if ((bytesToPeak -= line.bytes.length) < 0) {
+      collectSooner('tight');
+      bytesToPeak = Infinity;
+    }
     const parsed = recordsOf(path, line, () => {
       if (++damaged <= MAX_WARNINGS) warnings.push(`${path}:${line.number}: part of a record, left out`);
     });
