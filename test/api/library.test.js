@@ -33,7 +33,7 @@ test('bad arguments throw a Failure that names them, and write nothing', async (
     [`replay({ ttl: '1h' })`, 2, 'the path must be a string'],
     [`replay([], { workers: 0 })`, 2, 'the option "workers" is wrong'],
     [`savings('')`, 2, 'the path must be a string'],
-    [`fold('bad.mjs/x')`, 1, 'ENOTDIR'],
+    [`fold('x'.repeat(300))`, 1, 'ENAMETOOLONG'],
     [`breakeven({ S: 1 })`, 2, 'the option "D" is needed'],
   ];
   const source = `import * as winnow from 'winnow-sessions';
