@@ -28,8 +28,6 @@ export interface SavedOutputs {
 
 const mentionsFolder = (line: Buffer): boolean => line.includes(FOLDER);
 
-export { savedOutputsFolder } from '../transcript/results.ts';
-
 /** By name, the saved outputs that a transcript mentions. Only its own project is searched, whatever path it gives. */
 export function savedOutputsOf(source: OpenFile, sessionId: string): Map<string, string> {
   const files = new Map<string, string>();

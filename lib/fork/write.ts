@@ -6,10 +6,11 @@ import type { Json } from '../base/json.ts';
 import type { OpenFile } from '../base/lines.ts';
 import { sessionIdOf } from '../transcript/locate.ts';
 import type { Transcript } from '../transcript/read.ts';
+import { savedOutputsFolder } from '../transcript/results.ts';
 import type { LineChange } from './changes.ts';
 import { publish } from './publish.ts';
 import { renderFork } from './render.ts';
-import { savedOutputsFolder, savedOutputsOf, type SavedOutputs } from './saved-outputs.ts';
+import { savedOutputsOf, type SavedOutputs } from './saved-outputs.ts';
 import { copySavedOutputs, copySidecars } from './sidecars.ts';
 
 export interface Fork {

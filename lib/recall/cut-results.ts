@@ -5,14 +5,8 @@ import { projectsFolder } from '../base/paths.ts';
 import { callOnlyId, pointerId } from '../engine/pointer.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { findTranscripts, idOf, newestFirst, UnknownSession } from '../transcript/locate.ts';
-import {
-  findResults,
-  agentFilesBeside,
-  mayHoldResult,
-  subagentFiles,
-  type WrittenResult,
-} from '../transcript/results.ts';
-import type { Locate } from './sources.ts';
+import { findResults, mayHoldResult, type WrittenResult } from '../transcript/results.ts';
+import { subagentSources, type Locate } from './sources.ts';
 
 const HASH_PREFIX = /^[\da-f]{8,64}$/;
 
@@ -112,11 +106,7 @@ function search(sources: Source[], query: Query): string | undefined {
 
 const sourcesOf = (path: string): Source[] => [
   { path, isOwn: () => true, mustOpen: true },
-  ...subagentFiles(path).map((file) => ({ path: file, isOwn: () => true })),
-  ...agentFilesBeside(path).map((file): Source => ({
-    path: file,
-    isOwn: ({ sessionId }) => sessionId === idOf(path),
-  })),
+  ...subagentSources(path, []),
 ];
 
 /** A later fork or a copy carries its older pointers, so it still answers for a session that the client has deleted. */

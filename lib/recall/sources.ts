@@ -21,7 +21,7 @@ export type Locate = (session: string) => string;
 
 export interface Source {
   path: string;
-  isOwn: (record: Json) => boolean;
+  isOwn: (record: { sessionId?: unknown }) => boolean;
   /** Set for a session that this one was copied from: where their common past ends. */
   bytes?: number;
 }

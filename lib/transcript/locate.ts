@@ -65,7 +65,7 @@ export function findTranscripts(paths: readonly string[]): { files: Found[]; pro
   return { files, problems };
 }
 
-const subagentsFolder = (path: string): string => join(dirname(path), idOf(path), 'subagents');
+export const subagentsFolder = (path: string): string => join(dirname(path), idOf(path), 'subagents');
 
 /** Some 2.0 clients wrote subagents beside the sessions. Only their records tell whose they are. */
 function agentsBySession(folder: string): Map<string | undefined, string[]> {

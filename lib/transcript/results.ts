@@ -8,7 +8,7 @@ import { isObject, listOf, objectOf, stringOf, type Json } from '../base/json.ts
 import { linesOf, withFile } from '../base/lines.ts';
 import { splitContent } from '../engine/content.ts';
 import { POINTER_PREFIX, readPointer } from '../engine/pointer.ts';
-import { idOf } from './locate.ts';
+import { subagentsFolder } from './locate.ts';
 import { recordsOf } from './records.ts';
 import { storedIn } from './stored.ts';
 
@@ -75,8 +75,7 @@ const transcriptsIn = (folder: string, recursive: boolean, prefix = ''): string[
     .map((name) => join(folder, name));
 
 /** The files of a session's subagents and workflows, in its own folder. */
-export const subagentFiles = (path: string): string[] =>
-  transcriptsIn(join(dirname(path), idOf(path), 'subagents'), true);
+export const subagentFiles = (path: string): string[] => transcriptsIn(subagentsFolder(path), true);
 
 /** Some 2.0 clients wrote subagents beside the sessions. Only their records tell whose they are. */
 export const agentFilesBeside = (path: string): string[] => transcriptsIn(dirname(path), false, 'agent-');
