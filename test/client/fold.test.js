@@ -2,13 +2,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { isThinking } from '../mock-api/blocks.js';
-import { startMock } from '../mock-api/index.js';
 import { startFilter } from '../proxy/process.js';
 import { toJsonl } from '../support/play.js';
 import { expectSameTail, logSent } from './fold-support.js';
-import { blocksSent, firstRequest } from './fork-support.js';
-import { createSandbox } from './harness.js';
-import { bash, call, createModel, isCompaction, read, reportingContext, say, think } from './model.js';
+import { blocksSent, eachWithClient, firstRequest } from './fork-support.js';
+import { bash, call, isCompaction, read, reportingContext, say, think } from './model.js';
 
 const PIXEL =
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
@@ -31,23 +29,13 @@ describe.each([
   ['claude-opus-4-6', false],
 ])('%s', (model, binds) => {
   let sandbox, script, mock;
-  beforeEach(async () => {
-    sandbox = createSandbox(FILES);
-    script = createModel({ summary: 'SUMMARY of the work.' });
-    mock = await startMock({ reply: script.reply });
+  const run = eachWithClient((made) => ({ sandbox, script, mock } = made), {
+    files: FILES,
+    summary: 'SUMMARY of the work.',
+    model,
+    allowedTools: ['Read', 'Bash', 'Skill'],
+    prompt: PROMPT,
   });
-  afterEach(async () => {
-    await mock.close();
-    sandbox.remove();
-  });
-
-  async function run(options) {
-    const allowedTools = ['Read', 'Bash', 'Skill'];
-    const outcome = await sandbox.run({ url: mock.url, model, allowedTools, prompt: PROMPT, ...options });
-    expect(mock.api.rejections.map(({ error }) => error)).toEqual([]);
-    expect([outcome.code, script.pending()]).toEqual([0, 0]);
-    return outcome.sessionId;
-  }
 
   /** Whatever is queued, then enough to push that out of the tail, and then a tail with parallel calls. */
   function work(options, last = [think('Wrapping up.'), say('Done.')]) {

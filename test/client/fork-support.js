@@ -1,5 +1,31 @@
 // What the fork suites share: resuming a session, and comparing the request that it sends with its source's.
 import { blocksOf, isThinking } from '../mock-api/blocks.js';
+import { startMock } from '../mock-api/index.js';
+import { createSandbox } from './harness.js';
+import { createModel } from './model.js';
+
+/**
+ * Gives each test a sandbox with these `files`, a scripted model and a mock. Returns a function that runs the client
+ * through the whole script, with the other options as its defaults, and resolves to the session's id.
+ */
+export function eachWithClient(use, { files, summary, ...defaults }) {
+  let sandbox, script, mock;
+  beforeEach(async () => {
+    [sandbox, script] = [createSandbox(files), createModel({ summary })];
+    mock = await startMock({ reply: script.reply });
+    use({ sandbox, script, mock });
+  });
+  afterEach(async () => {
+    await mock.close();
+    sandbox.remove();
+  });
+  return async (options) => {
+    const { code, sessionId } = await sandbox.run({ url: mock.url, ...defaults, ...options });
+    expect(mock.api.rejections.map(({ error }) => error)).toEqual([]);
+    expect([code, script.pending()]).toEqual([0, 0]);
+    return sessionId;
+  };
+}
 
 /** The blocks that a request sends, each with its role, and without the breakpoint that moves. */
 export const blocksSent = ({ messages }) =>

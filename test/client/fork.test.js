@@ -2,11 +2,16 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { isThinking } from '../mock-api/blocks.js';
-import { startMock } from '../mock-api/index.js';
 import { toJsonl } from '../support/play.js';
-import { blocksSent, expectOnlyPlanned, firstRequest, resultsSent, textOf } from './fork-support.js';
-import { createSandbox } from './harness.js';
-import { bash, call, createModel, isCompaction, read, reportingContext, say, think } from './model.js';
+import {
+  blocksSent,
+  eachWithClient,
+  expectOnlyPlanned,
+  firstRequest,
+  resultsSent,
+  textOf,
+} from './fork-support.js';
+import { bash, call, isCompaction, read, reportingContext, say, think } from './model.js';
 
 const textFile = (tag, lines = 400) =>
   Array.from({ length: lines }, (_, index) => `${tag} holds line ${index} of the notes`).join('\n');
@@ -24,23 +29,11 @@ describe.each([
   ['claude-opus-4-6', false],
 ])('%s', (model, binds) => {
   let sandbox, script, mock;
-  beforeEach(async () => {
-    sandbox = createSandbox(FILES);
-    script = createModel();
-    mock = await startMock({ reply: script.reply });
+  const run = eachWithClient((made) => ({ sandbox, script, mock } = made), {
+    files: FILES,
+    model,
+    allowedTools: ['Read', 'Bash'],
   });
-  afterEach(async () => {
-    await mock.close();
-    sandbox.remove();
-  });
-
-  async function run(options) {
-    const allowedTools = ['Read', 'Bash'];
-    const outcome = await sandbox.run({ url: mock.url, model, allowedTools, ...options });
-    expect(mock.api.rejections.map(({ error }) => error)).toEqual([]);
-    expect([outcome.code, script.pending()]).toEqual([0, 0]);
-    return outcome.sessionId;
-  }
 
   /** Three results that tier CB cuts, two of them parallel, with thinking on both sides. */
   function work(options, last = [think('Wrapping up.'), say('Done.')]) {

@@ -5,9 +5,9 @@ import { readTranscript } from '../../lib/transcript/read.ts';
 import { isThinking } from '../mock-api/blocks.js';
 import { startMock } from '../mock-api/index.js';
 import { CORPUS, optionsFor, PATHS } from './corpus.js';
-import { blocksSent, firstRequest } from './fork-support.js';
+import { blocksSent, eachWithClient, firstRequest } from './fork-support.js';
 import { createSandbox } from './harness.js';
-import { bash, createModel, isCompaction, say, think } from './model.js';
+import { bash, isCompaction, say, think } from './model.js';
 
 const NOTES = Array.from({ length: 700 }, (_, index) => `The notes hold line ${index}.`).join('\n');
 
@@ -32,26 +32,11 @@ describe.each([
   ['claude-opus-4-6', false],
 ])('%s', (model, binds) => {
   let sandbox, script, mock;
-  beforeEach(async () => {
-    sandbox = createSandbox({ 'notes.txt': NOTES, ...PLUGIN });
-    script = createModel();
-    mock = await startMock({ reply: script.reply });
+  const run = eachWithClient((made) => ({ sandbox, script, mock } = made), {
+    files: { 'notes.txt': NOTES, ...PLUGIN },
+    model,
+    allowedTools: ['Bash'],
   });
-  afterEach(async () => {
-    await mock.close();
-    sandbox.remove();
-  });
-
-  async function run(options) {
-    const { code, sessionId } = await sandbox.run({
-      url: mock.url,
-      model,
-      allowedTools: ['Bash'],
-      ...options,
-    });
-    expect([code, script.pending(), mock.api.rejections.map(({ error }) => error)]).toEqual([0, 0, []]);
-    return sessionId;
-  }
 
   function work(tag, resume) {
     for (let step = 0; step < 5; step++)
